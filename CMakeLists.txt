@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.22)
+project(lesto VERSION 0.1.0 LANGUAGES CXX)
+
+option(LESTO_TESTS "Build the tests" OFF)
+option(LESTO_WERROR "Make warnings errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/dependencies.cmake)
+
+# A multiply-add is fused where the source says so and nowhere else, so results do not depend on
+# what the compiler inlines. Option structs are meant to be initialised in part.
+add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow
+                    -Wno-missing-field-initializers $<$<BOOL:${LESTO_WERROR}>:-Werror>)
+
+function(lesto_sources variable)
+  list(TRANSFORM ARGN APPEND /*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+# The numerical half, which needs no text library.
+lesto_sources(sources src/core src/ops src/cpu src/devices)
+add_library(lesto_kernels STATIC ${sources})
+target_include_directories(lesto_kernels PUBLIC include src)
+target_link_libraries(lesto_kernels PUBLIC fmt::fmt Threads::Threads PRIVATE PkgConfig::highway)
+
+lesto_sources(sources src/nn src/io src/text src/formats src/model src/translate src/train)
+add_library(lesto_engine STATIC ${sources})
+target_link_libraries(lesto_engine PUBLIC lesto_kernels nlohmann_json::nlohmann_json
+                                   PRIVATE PkgConfig::sentencepiece PkgConfig::icu)
+
+lesto_sources(sources cli)
+add_executable(lesto ${sources})
+target_compile_definitions(lesto PRIVATE LESTO_VERSION="${PROJECT_VERSION}")
+target_link_libraries(lesto PRIVATE lesto_engine CLI11::CLI11)
+
+if(LESTO_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,23 @@
+# Looks for every library before it complains, so that one message names all that are missing.
+find_package(Threads REQUIRED)
+find_package(fmt QUIET)
+find_package(CLI11 QUIET)
+find_package(nlohmann_json QUIET)
+find_package(PkgConfig QUIET)
+if(PkgConfig_FOUND)
+  pkg_check_modules(highway QUIET IMPORTED_TARGET libhwy>=1.0.3)
+  pkg_check_modules(sentencepiece QUIET IMPORTED_TARGET sentencepiece)
+  pkg_check_modules(icu QUIET IMPORTED_TARGET icu-uc icu-i18n)
+endif()
+
+set(names fmt CLI11 nlohmann_json PkgConfig highway sentencepiece icu)
+set(packages libfmt-dev libcli11-dev nlohmann-json3-dev pkg-config libhwy-dev libsentencepiece-dev
+             libicu-dev)
+foreach(name package IN ZIP_LISTS names packages)
+  if(NOT ${name}_FOUND)
+    string(APPEND missing " ${package}")
+  endif()
+endforeach()
+if(missing)
+  message(FATAL_ERROR "Libraries are missing. On Debian or Ubuntu:\n  apt-get install${missing}")
+endif()

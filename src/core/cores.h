@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+namespace lesto {
+
+// How many threads can run at once: the least of the affinity mask and the cgroup quota.
+int available_cores();
+
+// The tightest processor quota, in whole cores rounded up, from cgroup `group` up to the hierarchy
+// mounted at `root`. Zero if there is none.
+int cgroup_quota(const std::filesystem::path& root, const std::filesystem::path& group);
+
+}  // namespace lesto

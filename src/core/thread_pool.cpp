@@ -1,0 +1,130 @@
+#include "core/thread_pool.h"
+
+#include <pthread.h>
+
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "core/stopwatch.h"
+
+namespace lesto {
+namespace {
+
+// Longer than the gaps between the operations of a step, so that workers stay awake through it.
+constexpr double kSpinSeconds = 500e-6;
+
+int forks_so_far() {
+  static std::atomic<int> forks = 0;
+  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++forks; });
+  return forks;
+}
+
+// Yielding, not pausing: with more threads than cores, the awaited thread may need this core.
+template <class Condition>
+bool spin_until(const Condition& condition) {
+  for (const Stopwatch watch; watch.seconds() < kSpinSeconds; std::this_thread::yield()) {
+    for (int i = 0; i < 2000; ++i) {
+      if (condition()) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+// A loop ends when its tasks have, not when every worker has seen it: a worker that the system
+// has put aside delays nobody.
+class ThreadPool::Crew {
+ public:
+  explicit Crew(int workers) {
+    for (int i = 0; i < workers; ++i) {
+      workers_.emplace_back([this](const std::stop_token& stop) {
+        while (await_tasks(stop)) take_tasks();
+      });
+    }
+  }
+
+  bool inherited() const { return forks_ != forks_so_far(); }
+
+  void run(const Loop& loop) {
+    loop_ = loop;
+    unfinished_ = loop.count;
+    unclaimed_ = loop.count;
+    if (sleepers_ > 0) {
+      const std::lock_guard lock(mutex_);
+      wake_.notify_all();
+    }
+    take_tasks();
+    while (!spin_until([&] { return unfinished_ == 0; })) {
+    }
+    if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
+  }
+
+ private:
+  bool await_tasks(const std::stop_token& stop) {
+    const auto ready = [&] { return unclaimed_ > 0; };
+    if (spin_until(ready)) return true;
+    std::unique_lock lock(mutex_);
+    ++sleepers_;
+    const bool woken = wake_.wait(lock, stop, ready);
+    --sleepers_;
+    return woken;
+  }
+
+  // loop_ is read only after a claim, and cannot change until the claimed task has finished.
+  void take_tasks() {
+    for (Index left = unclaimed_; left > 0;) {
+      if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;
+      try {
+        loop_.call(loop_.body, loop_.count - left);
+      } catch (...) {
+        const std::lock_guard lock(mutex_);
+        if (!error_) error_ = std::current_exception();
+      }
+      --unfinished_;
+      left = unclaimed_;
+    }
+  }
+
+  int forks_ = forks_so_far();
+  Loop loop_;
+  std::exception_ptr error_;
+  std::atomic<Index> unclaimed_ = 0;
+  std::atomic<Index> unfinished_ = 0;
+  std::atomic<int> sleepers_ = 0;
+  std::mutex mutex_;
+  std::condition_variable_any wake_;
+  std::vector<std::jthread> workers_;  // last, so that they stop first
+};
+
+ThreadPool::ThreadPool(int size) : size_(size) {
+  if (size < 1) fail("a thread pool needs at least one thread, not {}", size);
+}
+
+ThreadPool::~ThreadPool() { forget_parents_crew(); }
+
+// A forked child has the crew's memory but not its threads. Joining them would hang, so it leaks.
+void ThreadPool::forget_parents_crew() {
+  if (crew_ && crew_->inherited()) std::ignore = crew_.release();
+}
+
+void ThreadPool::run(const Loop& loop) {
+  if (loop.count <= 1 || size_ == 1 || busy_.exchange(true)) {
+    for (Index i = 0; i < loop.count; ++i) loop.call(loop.body, i);
+    return;
+  }
+  try {
+    forget_parents_crew();
+    if (!crew_) crew_ = std::make_unique<Crew>(size_ - 1);
+    crew_->run(loop);
+  } catch (...) {
+    busy_ = false;
+    throw;
+  }
+  busy_ = false;
+}
+
+}  // namespace lesto

@@ -1,0 +1,69 @@
+#include "cpu/backend.h"
+
+#include <cstring>
+
+#include "cpu/loops.h"
+#include "cpu/memory.h"
+
+namespace lesto::cpu {
+namespace {
+
+class CpuBackend final : public ops::Backend {
+ public:
+  CpuBackend(int threads, Isa isa) : context_(threads, isa) {}
+
+  std::string description() const override {
+    return fmt::format("{} ({}, {} thread{})", processor_name(), name_of(context_.kernels.isa),
+                       context_.threads(), context_.threads() == 1 ? "" : "s");
+  }
+
+  DType wide_type() const override { return DType::f32; }
+  DType fastest_type() const override {
+    return context_.kernels.product.has_pairs ? DType::bf16 : DType::f32;
+  }
+  double measure_peak(DType type) override { return cpu::measure_peak(context_, type); }
+
+  std::unique_ptr<Buffer> allocate(Index bytes) override {
+    return std::make_unique<HostBuffer>(bytes);
+  }
+  void write(View to, const void* from) override {
+    if (to.size() > 0) std::memcpy(at<std::byte>(to), from, to.size() * size_of(to.type));
+  }
+  void read(ConstView from, void* to) override {
+    if (from.size() > 0) std::memcpy(to, at<std::byte>(from), from.size() * size_of(from.type));
+  }
+
+  Index packed_bytes(const ops::Operand& b, DType a_type) const override {
+    return cpu::packed_bytes(context_.kernels, b, a_type);
+  }
+
+ private:
+  void execute(const ops::Gemm& op) override { cpu::run(context_, op); }
+  void execute(const ops::Pack& op) override { cpu::run(context_, op); }
+  void execute(const ops::Convert& op) override { cpu::run(context_, op); }
+  void execute(const ops::Zero& op) override { cpu::run(context_, op); }
+  void execute(const ops::ColumnSums& op) override { cpu::run(context_, op); }
+  void execute(const ops::ReduceByIndex& op) override { cpu::run(context_, op); }
+  void execute(const ops::UniformFill& op) override { cpu::run(context_, op); }
+  void execute(const ops::MaskFill& op) override { cpu::run(context_, op); }
+  void execute(const ops::Embed& op) override { cpu::run(context_, op); }
+  void execute(const ops::AddNorm& op) override { cpu::run(context_, op); }
+  void execute(const ops::AddNormBackward& op) override { cpu::run(context_, op); }
+  void execute(const ops::Attention& op) override { cpu::run(context_, op); }
+  void execute(const ops::AttentionBackward& op) override { cpu::run(context_, op); }
+  void execute(const ops::DecodeAttention& op) override { cpu::run(context_, op); }
+  void execute(const ops::CrossEntropy& op) override { cpu::run(context_, op); }
+  void execute(const ops::TopK& op) override { cpu::run(context_, op); }
+  void execute(const ops::SumSquares& op) override { cpu::run(context_, op); }
+  void execute(const ops::Adam& op) override { cpu::run(context_, op); }
+
+  Context context_;
+};
+
+}  // namespace
+
+std::unique_ptr<ops::Backend> make_backend(int threads, Isa isa) {
+  return std::make_unique<CpuBackend>(threads, isa);
+}
+
+}  // namespace lesto::cpu

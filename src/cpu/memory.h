@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+
+#include "core/arena.h"
+#include "core/view.h"
+
+namespace lesto::cpu {
+
+// Pages straight from the system: those never touched cost nothing, and all go back when freed.
+class HostBuffer final : public Buffer {
+ public:
+  explicit HostBuffer(Index bytes);
+  ~HostBuffer() override;
+
+  std::byte* data() const { return data_; }
+
+ private:
+  std::byte* data_;
+};
+
+// The address of element (row, col), or null for an absent view. Const if the view is.
+template <class T, class B>
+auto* at(const BasicView<B>& view, Index row = 0, Index col = 0) {
+  using Element = std::conditional_t<std::is_const_v<B>, const T, T>;
+  if (!view) return static_cast<Element*>(nullptr);
+  std::byte* start = static_cast<const HostBuffer*>(view.buffer)->data() + view.offset;
+  return reinterpret_cast<Element*>(start + (row * view.stride + col) * size_of(view.type));
+}
+
+// Temporary memory of the calling thread, given back when this object ends.
+class Scratch {
+ public:
+  Scratch();
+
+  View take(Index rows, Index cols, DType type = DType::f32) {
+    return arena_.take(rows, cols, type);
+  }
+
+ private:
+  Arena& arena_;
+  Arena::Scope scope_;
+};
+
+}  // namespace lesto::cpu

@@ -1,0 +1,40 @@
+// What this processor can do, and its floating-point mode.
+#include "cpu/simd/kernels.h"
+#include "cpu/simd/targets.h"
+
+#if HWY_ARCH_X86
+#include <pmmintrin.h>
+#endif
+
+namespace lesto::cpu {
+
+#if HWY_ARCH_X86
+
+std::vector<Isa> supported_isas() {
+  const std::int64_t targets = hwy::SupportedTargets();
+  std::vector isas{Isa::portable};
+  if ((targets & HWY_AVX2) != 0) isas.push_back(Isa::avx2);
+  if ((targets & HWY_AVX3) != 0) isas.push_back(Isa::avx512);
+  if ((targets & HWY_AVX3_DL) != 0 && __builtin_cpu_supports("avx512bf16")) {
+    isas.push_back(Isa::avx512_bf16);
+  }
+  return isas;
+}
+
+FlushDenormals::FlushDenormals() : saved_(_mm_getcsr()) {
+  _mm_setcsr(saved_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+}
+
+FlushDenormals::~FlushDenormals() { _mm_setcsr(saved_); }
+
+#else
+
+std::vector<Isa> supported_isas() { return {Isa::portable}; }
+
+// Arm processors handle denormals at full speed.
+FlushDenormals::FlushDenormals() = default;
+FlushDenormals::~FlushDenormals() = default;
+
+#endif
+
+}  // namespace lesto::cpu

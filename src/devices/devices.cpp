@@ -1,0 +1,19 @@
+#include "devices/devices.h"
+
+#include "core/cores.h"
+#include "cpu/backend.h"
+
+namespace lesto {
+
+Device open_device(const DeviceOptions& options) {
+  if (options.device != "auto" && options.device != "cpu") {
+    fail("there is no device '{}': this release runs on the CPU only", options.device);
+  }
+  const int threads = options.threads > 0 ? options.threads : available_cores();
+  Device device{cpu::make_backend(threads, cpu::chosen_isa())};
+  if (options.precision == Precision::automatic) device.narrow = device.backend->fastest_type();
+  if (options.precision == Precision::bf16) device.narrow = DType::bf16;
+  return device;
+}
+
+}  // namespace lesto

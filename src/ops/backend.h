@@ -1,0 +1,85 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/arena.h"
+#include "ops/checks.h"
+#include "ops/operations.h"
+
+namespace lesto::ops {
+
+// A contiguous view with the buffer that it lies in.
+struct Tensor {
+  std::unique_ptr<Buffer> buffer;
+  View view;
+};
+
+// A device: its memory and the operations of operations.h. Calls may be queued, and run in order.
+// One thread at a time may use a back end.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual std::string description() const = 0;
+
+  // The type of weights, gradients, the residual stream and sums.
+  virtual DType wide_type() const = 0;
+  // The type of activations in which products run fastest.
+  virtual DType fastest_type() const = 0;
+  // Measures the most operations a second that products of `type` could reach, two to a multiply-add.
+  virtual double measure_peak(DType type) = 0;
+
+  // The contents are undefined.
+  virtual std::unique_ptr<Buffer> allocate(Index bytes) = 0;
+  // Copy all of a contiguous view, as it is stored.
+  virtual void write(View to, const void* from) = 0;
+  virtual void read(ConstView from, void* to) = 0;
+  // Waits for queued work.
+  virtual void finish() {}
+
+  virtual Index packed_bytes(const Operand& b, DType a_type) const = 0;
+
+  template <class Operation>
+  void run(const Operation& operation) {
+    check(operation, wide_type());
+    execute(operation);
+  }
+
+  Arena make_arena() {
+    return Arena([this](Index bytes) { return allocate(bytes); });
+  }
+  Tensor tensor(Index rows, Index cols, DType type);
+  Tensor zeros(Index rows, Index cols, DType type);
+
+  // Copy all of a contiguous view. Floats are converted from and to the view's type.
+  void upload(View to, std::span<const std::int32_t> values);
+  void upload(View to, std::span<const float> values);
+  std::vector<std::int32_t> download_integers(ConstView from);
+  template <class Float>
+  std::vector<Float> download(ConstView from);
+
+ private:
+  virtual void execute(const Gemm& op) = 0;
+  virtual void execute(const Pack& op) = 0;
+  virtual void execute(const Convert& op) = 0;
+  virtual void execute(const Zero& op) = 0;
+  virtual void execute(const ColumnSums& op) = 0;
+  virtual void execute(const ReduceByIndex& op) = 0;
+  virtual void execute(const UniformFill& op) = 0;
+  virtual void execute(const MaskFill& op) = 0;
+  virtual void execute(const Embed& op) = 0;
+  virtual void execute(const AddNorm& op) = 0;
+  virtual void execute(const AddNormBackward& op) = 0;
+  virtual void execute(const Attention& op) = 0;
+  virtual void execute(const AttentionBackward& op) = 0;
+  virtual void execute(const DecodeAttention& op) = 0;
+  virtual void execute(const CrossEntropy& op) = 0;
+  virtual void execute(const TopK& op) = 0;
+  virtual void execute(const SumSquares& op) = 0;
+  virtual void execute(const Adam& op) = 0;
+};
+
+}  // namespace lesto::ops

@@ -1,0 +1,224 @@
+#include "ops/checks.h"
+
+#include <algorithm>
+#include <string_view>
+
+namespace lesto::ops {
+namespace {
+
+// Checks the operands of one operation.
+struct Expect {
+  std::string_view operation;
+  DType wide;
+
+  void that(bool holds, std::string_view what) const {
+    if (!holds) fail("{}: expected {}", operation, what);
+  }
+
+  void shape(std::string_view name, ConstView view, Index rows, Index cols, DType type) const {
+    if (!view) fail("{}: {} is missing", operation, name);
+    if (view.rows != rows || view.cols != cols || view.type != type) {
+      fail("{}: expected {} to be {} [{}, {}], got {} [{}, {}]", operation, name, name_of(type),
+           rows, cols, name_of(view.type), view.rows, view.cols);
+    }
+  }
+
+  void like(std::string_view name, ConstView view, ConstView model) const {
+    shape(name, view, model.rows, model.cols, model.type);
+  }
+
+  void typed(std::string_view name, ConstView view, DType type) const {
+    shape(name, view, view.rows, view.cols, type);
+  }
+
+  void narrow(std::string_view name, ConstView view, Index rows, Index cols) const {
+    shape(name, view, rows, cols, view.type == DType::bf16 ? DType::bf16 : wide);
+  }
+  void narrow(std::string_view name, ConstView view) const {
+    narrow(name, view, view.rows, view.cols);
+  }
+
+  void mask(const Mask& mask, Index rows, Index cols) const {
+    if (mask) shape("the mask", mask.bits, rows, mask_bytes(cols), DType::u8);
+  }
+
+  void epilogue(const Epilogue& e, ConstView out) const {
+    if (e.bias) shape("bias", e.bias, 1, out.cols, wide);
+    if (e.keep_input) like("keep_input", e.keep_input, out);
+    if (e.slope_at) like("slope_at", e.slope_at, out);
+    mask(e.mask, out.rows, out.cols);
+  }
+
+  void heads(Index count, ConstView q, ConstView k, ConstView v, ConstView out) const {
+    narrow("q", q);
+    shape("k", k, k.rows, q.cols, q.type);
+    like("v", v, k);
+    like("out", out, q);
+    that(count > 0 && q.cols > 0 && q.cols % count == 0, "the heads to divide the width");
+  }
+
+  void sentences(Starts starts, Index rows) const {
+    that(!starts.empty() && starts.front() == 0 && starts.back() == rows &&
+             std::ranges::adjacent_find(starts, std::greater_equal()) == starts.end(),
+         "sentences that are not empty and cover the rows");
+  }
+};
+
+}  // namespace
+
+Index longest(Starts starts) {
+  Index length = 0;
+  for (std::size_t s = 1; s < starts.size(); ++s) {
+    length = std::max<Index>(length, starts[s] - starts[s - 1]);
+  }
+  return length;
+}
+
+void check(const Gemm& op, DType wide) {
+  const Expect expect{"gemm", wide};
+  expect.narrow("a", op.a.view);
+  expect.narrow("b", op.b.view);
+  if (op.a.cols() != op.b.rows()) {
+    fail("gemm: cannot multiply [{}, {}] by [{}, {}]", op.a.rows(), op.a.cols(), op.b.rows(),
+         op.b.cols());
+  }
+  expect.narrow("c", op.c, op.a.rows(), op.b.cols());
+  expect.epilogue(op.epilogue, op.c);
+}
+
+void check(const Pack& op, DType wide) {
+  const Expect expect{"pack", wide};
+  expect.narrow("b", op.b.view);
+  expect.shape("out", op.out, 1, op.out.cols, DType::u8);
+}
+
+void check(const Convert& op, DType wide) {
+  const Expect expect{"convert", wide};
+  expect.narrow("in", op.in);
+  expect.narrow("out", op.out, op.in.rows, op.in.cols);
+  expect.epilogue(op.epilogue, op.out);
+}
+
+void check(const Zero& op, DType wide) { Expect{"zero", wide}.like("out", op.out, op.out); }
+
+void check(const ColumnSums& op, DType wide) {
+  const Expect expect{"column_sums", wide};
+  expect.narrow("in", op.in);
+  expect.shape("sums", op.sums, 1, op.in.cols, wide);
+}
+
+void check(const ReduceByIndex& op, DType wide) {
+  const Expect expect{"reduce_by_index", wide};
+  expect.typed("values", op.values, wide);
+  expect.shape("indices", op.indices, op.values.rows, 1, DType::i32);
+  expect.shape("bins", op.bins, op.bins.rows, op.values.cols, wide);
+}
+
+void check(const UniformFill& op, DType wide) {
+  const Expect expect{"uniform_fill", wide};
+  expect.typed("out", op.out, wide);
+  expect.that(op.out.contiguous(), "a contiguous output");
+}
+
+void check(const MaskFill& op, DType wide) {
+  const Expect expect{"mask_fill", wide};
+  expect.typed("out", op.out, DType::u8);
+  expect.that(op.out.contiguous(), "a contiguous output");
+}
+
+void check(const Embed& op, DType wide) {
+  const Expect expect{"embed", wide};
+  expect.typed("out", op.out, wide);
+  expect.shape("ids", op.ids, op.out.rows, 1, DType::i32);
+  expect.like("positions", op.positions, op.ids);
+  expect.shape("table", op.table, op.table.rows, op.out.cols, wide);
+  expect.shape("position_table", op.position_table, op.position_table.rows, op.out.cols, wide);
+  expect.mask(op.mask, op.out.rows, op.out.cols);
+}
+
+void check(const AddNorm& op, DType wide) {
+  const Expect expect{"add_norm", wide};
+  const View& stream = op.stream;
+  expect.typed("stream", stream, wide);
+  expect.narrow("out", op.out, stream.rows, stream.cols);
+  if (op.branch) expect.like("branch", op.branch, op.out);
+  expect.mask(op.mask, stream.rows, stream.cols);
+  expect.shape("gain", op.gain, 1, stream.cols, wide);
+  expect.like("bias", op.bias, op.gain);
+  if (!op.unit) return;
+  expect.like("unit", op.unit, op.out);
+  expect.shape("inverse_deviation", op.inverse_deviation, stream.rows, 1, wide);
+}
+
+void check(const AddNormBackward& op, DType wide) {
+  check(op.forward, wide);
+  const Expect expect{"add_norm_backward", wide};
+  expect.like("unit", op.forward.unit, op.forward.out);
+  expect.like("d_out", op.d_out, op.forward.out);
+  expect.like("d_stream", op.d_stream, op.forward.stream);
+  if (op.d_branch) expect.like("d_branch", op.d_branch, op.d_out);
+  expect.like("d_gain", op.d_gain, op.forward.gain);
+  expect.like("d_bias", op.d_bias, op.forward.gain);
+}
+
+void check(const Attention& op, DType wide) {
+  const Expect expect{"attention", wide};
+  expect.heads(op.heads, op.q, op.k, op.v, op.out);
+  expect.sentences(op.query_starts, op.q.rows);
+  expect.sentences(op.key_starts, op.k.rows);
+  expect.that(op.query_starts.size() == op.key_starts.size(), "as many key as query sentences");
+  expect.that(!op.causal || std::ranges::equal(op.query_starts, op.key_starts),
+              "a key for each query when causal");
+  expect.mask(op.mask, op.q.rows * op.heads, longest(op.key_starts));
+  expect.shape("log_sums", op.log_sums, op.q.rows, op.heads, wide);
+}
+
+void check(const AttentionBackward& op, DType wide) {
+  check(op.forward, wide);
+  const Expect expect{"attention_backward", wide};
+  expect.like("d_out", op.d_out, op.forward.out);
+  expect.like("d_q", op.d_q, op.forward.q);
+  expect.like("d_k", op.d_k, op.forward.k);
+  expect.like("d_v", op.d_v, op.forward.v);
+}
+
+void check(const DecodeAttention& op, DType wide) {
+  const Expect expect{"decode_attention", wide};
+  expect.heads(op.heads, op.q, op.k, op.v, op.out);
+  expect.shape("ranges", op.ranges, op.q.rows, 2, DType::i32);
+  if (op.slots) expect.shape("slots", op.slots, op.slots.rows, 1, DType::i32);
+}
+
+void check(const CrossEntropy& op, DType wide) {
+  const Expect expect{"cross_entropy", wide};
+  expect.narrow("logits", op.logits);
+  expect.shape("targets", op.targets, op.logits.rows, 1, DType::i32);
+  expect.shape("losses", op.losses, op.logits.rows, 1, wide);
+}
+
+void check(const TopK& op, DType wide) {
+  const Expect expect{"top_k", wide};
+  const Index k = op.indices.cols;
+  expect.typed("logits", op.logits, wide);
+  expect.shape("indices", op.indices, op.logits.rows, k, DType::i32);
+  expect.shape("log_probabilities", op.log_probabilities, op.logits.rows, k, wide);
+  expect.that(k >= 1 && k <= op.logits.cols, "k between 1 and the number of classes");
+}
+
+void check(const SumSquares& op, DType wide) {
+  const Expect expect{"sum_squares", wide};
+  expect.shape("in", op.in, 1, op.in.cols, wide);
+  expect.shape("out", op.out, 1, 1, wide);
+}
+
+void check(const Adam& op, DType wide) {
+  const Expect expect{"adam", wide};
+  expect.shape("weights", op.weights, 1, op.weights.cols, wide);
+  expect.like("gradients", op.gradients, op.weights);
+  expect.like("mean", op.mean, op.weights);
+  expect.like("mean_square", op.mean_square, op.weights);
+  expect.shape("sum_squares", op.sum_squares, 1, 1, wide);
+  expect.that(op.step >= 1, "steps counted from 1");
+}
+
+}  // namespace lesto::ops

@@ -1,0 +1,223 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "core/tandem.h"
+#include "core/view.h"
+
+// The fused operations that a model is made of, each a plain description of operands and result.
+//
+// "Wide" views hold the back end's wide type (f32). "Narrow" views hold that or bf16, the same for
+// all narrow views of one operation. Arithmetic is wide unless stated. Optional views may be absent.
+namespace lesto::ops {
+
+// Dropout. Element (i, j) is multiplied by `scale` if bit j of row i is set, and is zero otherwise.
+struct Mask {
+  ConstView bits;  // u8 [rows, mask_bytes(cols)], least significant bit first
+  double scale = 1;
+
+  explicit operator bool() const { return static_cast<bool>(bits); }
+};
+
+// Rows are whole 16-bit words, so that a vector of any width finds its bits in one load.
+constexpr Index mask_bytes(Index cols) { return 2 * ceil_div(cols, 16); }
+
+enum class Activation : std::uint8_t { none, relu, swish, gelu };
+
+// What happens to a value x on its way to the output, in this order.
+struct Epilogue {
+  double scale = 1;                          // x *= scale
+  ConstView bias;                            // x += bias                wide [1, cols]
+  View keep_input;                           // keep_input = x           as the output
+  Activation activation = Activation::none;  // x = f(x), or ...
+  ConstView slope_at;                        // ... x *= f'(slope_at)    as the output
+  Mask mask;                                 // x = dropout(x)
+  bool accumulate = false;                   // x += output, which is otherwise never read
+};
+
+// A factor of a product.
+struct Operand {
+  ConstView view;
+  bool transposed = false;
+  ConstView packed;  // optional, right-hand factors only: what Pack made of this operand
+
+  Index rows() const { return transposed ? view.cols : view.rows; }
+  Index cols() const { return transposed ? view.rows : view.cols; }
+};
+
+inline Operand transposed(ConstView view) { return {view, true}; }
+
+// c = epilogue(a b). If a is bf16, b may be rounded to bf16 too. Sums are wide.
+struct Gemm {
+  Operand a;  // [m, k]
+  Operand b;  // [k, n]
+  View c;     // [m, n]
+  Epilogue epilogue;
+};
+
+// Lays b out as products want it, for a factor that serves many of them.
+struct Pack {
+  Operand b;
+  DType a_type = DType::f32;  // of the left-hand factors that it will meet
+  View out;                   // u8 [1, Backend::packed_bytes(b, a_type)]
+};
+
+// out = epilogue(in), between any two float types. The two may be one view.
+struct Convert {
+  ConstView in;
+  View out;
+  Epilogue epilogue;
+};
+
+struct Zero {
+  View out;
+};
+
+// sums += the sum of in's rows.
+struct ColumnSums {
+  ConstView in;  // narrow [rows, cols]
+  View sums;     // wide [1, cols]
+};
+
+// bins[indices[i]] += values[i], in order of i.
+struct ReduceByIndex {
+  ConstView indices;  // i32 [n, 1]
+  ConstView values;   // wide [n, cols]
+  View bins;          // wide [bins, cols]
+};
+
+// out[i] = low + (high - low) u[i], for the f32 uniforms u of the stream.
+struct UniformFill {
+  tandem::Key key;
+  double low = 0;
+  double high = 1;
+  View out;  // wide, contiguous
+};
+
+// Each bit is set with probability keep / 65536. Sixteen rows of the stream are read as the bit
+// planes, lowest first, of 1024 numbers; bit i is set when the complement of number i is below keep.
+struct MaskFill {
+  tandem::Key key;
+  std::uint16_t keep = 0;
+  View out;  // u8, contiguous
+};
+
+// out = dropout(scale * table[ids] + position_table[positions])
+struct Embed {
+  ConstView ids;             // i32 [tokens, 1]
+  ConstView positions;       // i32 [tokens, 1]
+  ConstView table;           // wide [vocabulary, width]
+  ConstView position_table;  // wide [longest, width]
+  double scale = 1;
+  Mask mask;
+  View out;  // wide [tokens, width]
+};
+
+inline constexpr double kNormEpsilon = 1e-5;
+
+// stream += dropout(branch);  out = gain * unit + bias, where unit is stream with each row brought
+// to mean 0 and variance 1. After a post-norm, stream = out as well.
+struct AddNorm {
+  View stream;       // wide [tokens, width]
+  ConstView branch;  // narrow, optional
+  Mask mask;
+  ConstView gain;  // wide [1, width]
+  ConstView bias;  // wide [1, width]
+  bool post_norm = false;
+  View out;                // narrow
+  View unit;               // narrow, optional: for the backward pass
+  View inverse_deviation;  // wide [tokens, 1], given with unit
+};
+
+// d_stream comes in as the gradient of the stream after AddNorm and leaves as that before it.
+struct AddNormBackward {
+  AddNorm forward;  // reads mask, gain, post_norm, unit and inverse_deviation
+  ConstView d_out;  // narrow
+  View d_stream;    // wide
+  View d_branch;    // narrow, optional; may be d_out
+  View d_gain;      // wide [1, width], added to
+  View d_bias;      // wide [1, width], added to
+};
+
+// Packed sentences: sentence s is rows starts[s] to starts[s + 1]. On the host, as it shapes the work.
+using Starts = std::span<const std::int32_t>;
+
+Index longest(Starts starts);
+
+// For each sentence and head: out = dropout(softmax(q k' / sqrt(head width))) v.
+struct Attention {
+  ConstView q;  // narrow [queries, width]
+  ConstView k;  // narrow [keys, width]
+  ConstView v;  // narrow [keys, width]
+  Starts query_starts;
+  Starts key_starts;
+  Index heads = 1;
+  bool causal = false;  // query i of a sentence sees its keys 0 to i
+  Mask mask;            // for [queries * heads, longest(key_starts)]
+  View out;             // narrow [queries, width]
+  View log_sums;        // wide [queries, heads]: the log of each softmax's denominator
+};
+
+// The weights are made again from log_sums, so nothing of quadratic size is kept.
+struct AttentionBackward {
+  Attention forward;
+  ConstView d_out;
+  View d_q;
+  View d_k;
+  View d_v;
+};
+
+// Attention for one new token a row. Row i sees keys j from ranges[i][0] up to ranges[i][1]; key j
+// is row slots[j] of k and v, or row j without slots. Beams share their ancestors' rows that way.
+struct DecodeAttention {
+  ConstView q;       // narrow [rows, width]
+  ConstView k;       // narrow [cached, width]
+  ConstView v;       // narrow [cached, width]
+  ConstView ranges;  // i32 [rows, 2]
+  ConstView slots;   // i32 [any, 1], optional
+  Index heads = 1;
+  View out;  // narrow [rows, width]
+};
+
+// losses[i] = -sum_j t_j log softmax(logits[i])_j, where t is `smoothing` spread over all classes
+// plus the rest on targets[i].
+struct CrossEntropy {
+  View logits;        // narrow [rows, classes]
+  ConstView targets;  // i32 [rows, 1]
+  double smoothing = 0;
+  View losses;            // wide [rows, 1]
+  bool gradient = false;  // overwrites each row of logits with the gradient of its loss
+};
+
+// The k largest entries of each row's log-softmax, best first. Ties go to the lower index. A row
+// that holds a NaN gives NaNs, and indices that are merely in range.
+struct TopK {
+  ConstView logits;        // wide [rows, classes]
+  View log_probabilities;  // wide [rows, k]
+  View indices;            // i32 [rows, k]
+};
+
+struct SumSquares {
+  ConstView in;  // wide [1, n]
+  View out;      // wide [1, 1]
+};
+
+// One Adam update, on gradients scaled by gradient_scale and then down to a norm of max_norm. If
+// the norm is not finite, nothing is updated. Either way the gradients are left zero.
+struct Adam {
+  View weights;           // wide [1, n]
+  View gradients;         // wide [1, n]
+  View mean;              // wide [1, n]
+  View mean_square;       // wide [1, n]
+  ConstView sum_squares;  // wide [1, 1], of the gradients as they come
+  double gradient_scale = 1;
+  double max_norm = 1;
+  double rate = 0;
+  double beta1 = 0.9;
+  double beta2 = 0.98;
+  double epsilon = 1e-9;
+  Index step = 1;  // counted from 1
+};
+
+}  // namespace lesto::ops
