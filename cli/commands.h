@@ -1,0 +1,17 @@
+#pragma once
+
+#include <CLI/App.hpp>
+
+// Each adds its subcommand, which runs once the whole command line has been accepted.
+namespace lesto::cli {
+
+void add_train(CLI::App& app);
+void add_translate(CLI::App& app);
+void add_score(CLI::App& app);
+void add_eval(CLI::App& app);
+void add_bench(CLI::App& app);
+
+// The exit status after Ctrl-C; a subcommand throws it as a CLI::RuntimeError.
+inline constexpr int kInterrupted = 130;
+
+}  // namespace lesto::cli

@@ -1,0 +1,108 @@
+#include "flags.h"
+
+#include <charconv>
+#include <map>
+
+namespace lesto::cli {
+namespace {
+
+// Use it as a transform: it rewrites the number plainly, since CLI11 would read "010" as octal.
+template <class T>
+CLI::Validator number_between(T least, T most, std::string_view kind) {
+  return {[=](std::string& text) {
+            T value{};
+            const char* end = text.data() + text.size();
+            const auto [stop, error] = std::from_chars(text.data(), end, value);
+            if (error != std::errc() || stop != end || !(value >= least && value <= most)) {
+              return fmt::format("'{}' is not {} from {} to {}", text, kind, least, most);
+            }
+            text = fmt::to_string(value);
+            return std::string();
+          },
+          ""};
+}
+
+}  // namespace
+
+CLI::Validator whole_number(Index least, Index most) {
+  return number_between(least, most, "a whole number");
+}
+
+CLI::Validator real_number(double least, double most) {
+  return number_between(least, most, "a number");
+}
+
+void add_output_flags(CLI::App& command, OutputFlags& flags) {
+  command.add_flag("--json", flags.json, "Give results as JSON");
+  command.add_flag("--quiet", flags.quiet, "Show no progress or warnings");
+}
+
+void add_encoding_flag(CLI::App& command, std::string& encoding) {
+  command.add_option("--encoding", encoding, "For text that is not UTF-8, such as windows-1252")
+      ->type_name("NAME");
+}
+
+void add_corpus_flags(CLI::App& command, CorpusFlags& flags, bool required) {
+  auto* source = command.add_option("--src", flags.source, "Source sentences, one a line");
+  auto* target = command.add_option("--tgt", flags.target, "Their translations, line for line");
+  source->type_name("FILE")->required(required);
+  target->type_name("FILE")->required(required);
+  if (!required) target->needs(source->needs(target));
+  command.add_option("--langs", flags.languages, "The two languages")
+      ->type_name("SRC,TGT")
+      ->delimiter(',')
+      ->expected(2)
+      ->allow_extra_args(false);
+  add_encoding_flag(command, flags.encoding);
+}
+
+void add_device_flags(CLI::App& command, DeviceOptions& options) {
+  static const std::map<std::string, Precision> precisions{
+      {"auto", Precision::automatic}, {"f32", Precision::f32}, {"bf16", Precision::bf16}};
+  command.add_option("--threads", options.threads, "Default: every core that Lesto may use")
+      ->transform(whole_number(1, 1024));
+  command.add_option("--device", options.device)->check(CLI::IsMember({"auto", "cpu"}));
+  command
+      .add_option_function<std::string>(
+          "--precision",
+          [&options](const std::string& name) { options.precision = precisions.at(name); },
+          "auto is bf16 where the processor has it; scores are f32")
+      ->check(CLI::IsMember(precisions));
+}
+
+void add_shape_flags(CLI::App& command, train::ShapeOptions& options) {
+  std::vector<std::string> presets;
+  presets.reserve(train::kPresets.size());
+  for (const train::Preset& preset : train::kPresets) presets.emplace_back(preset.name);
+  command.add_option("--preset", options.preset, "The model's size")->check(CLI::IsMember(presets));
+  command.add_option("--width", options.width, "Overrides the preset's width ...")
+      ->transform(whole_number(2));
+  command.add_option("--heads", options.heads, "... its attention heads")
+      ->transform(whole_number(1));
+  command.add_option("--inner", options.inner, "... its feed-forward width")
+      ->transform(whole_number(1));
+  command.add_option("--layers", options.layers, "... its layers: N, or ENCODER,DECODER")
+      ->delimiter(',')
+      ->expected(1, 2)
+      ->transform(whole_number(1));
+}
+
+void add_dropout_flags(CLI::App& command, train::Dropout& dropout) {
+  command.add_option("--dropout", dropout.outer, "On embeddings and residual branches (0.1)")
+      ->transform(real_number(0, 0.99));
+  command
+      .add_option("--inner-dropout", dropout.inner,
+                  "On attention weights and feed-forward activations (0)")
+      ->transform(real_number(0, 0.99));
+}
+
+nn::Architecture architecture_from_flags(const train::ShapeOptions& options,
+                                         std::string_view default_preset, Index vocabulary) {
+  try {
+    return train::make_architecture(options, default_preset, vocabulary);
+  } catch (const Error& error) {
+    throw CLI::ValidationError(error.what());
+  }
+}
+
+}  // namespace lesto::cli

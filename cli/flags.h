@@ -1,0 +1,39 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "devices/devices.h"
+#include "train/shape.h"
+#include "train/trainer.h"
+
+// Flags that several subcommands share.
+namespace lesto::cli {
+
+// These accept a decimal number from `least` to `most`, and say so if they get anything else.
+CLI::Validator whole_number(Index least, Index most = 1'000'000'000);
+CLI::Validator real_number(double least, double most);
+
+struct OutputFlags {
+  bool json = false;
+  bool quiet = false;
+};
+
+struct CorpusFlags {
+  std::string source;
+  std::string target;
+  std::string encoding;
+  std::vector<std::string> languages;
+};
+
+void add_output_flags(CLI::App& command, OutputFlags& flags);
+void add_encoding_flag(CLI::App& command, std::string& encoding);
+void add_corpus_flags(CLI::App& command, CorpusFlags& flags, bool required);
+void add_device_flags(CLI::App& command, DeviceOptions& options);
+void add_shape_flags(CLI::App& command, train::ShapeOptions& options);
+void add_dropout_flags(CLI::App& command, train::Dropout& dropout);
+
+// As train::make_architecture, but what cannot be built is wrong usage.
+nn::Architecture architecture_from_flags(const train::ShapeOptions& options,
+                                         std::string_view default_preset, Index vocabulary);
+
+}  // namespace lesto::cli

@@ -1,0 +1,72 @@
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstdio>
+#include <new>
+
+#include "commands.h"
+#include "core/fail.h"
+#include "text/unicode.h"
+
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kWrongUsage = 2;
+
+int complain(int status, std::string_view message) {
+  std::fputs(fmt::format("lesto: {}\n", lesto::text::on_one_line(message)).c_str(), stderr);
+  return status;
+}
+
+// A misspelt flag is the cause of whatever else seems to be wrong, so it is named first.
+std::string usage_message(const CLI::App& app, const CLI::ParseError& error) {
+  const CLI::App* command = &app;
+  std::string name = "lesto";
+  while (!command->get_subcommands().empty()) {
+    command = command->get_subcommands().front();
+    name += ' ' + command->get_name();
+  }
+  const std::vector<std::string> unknown = app.remaining(true);
+  const std::string cause =
+      unknown.empty() ? error.what() : fmt::format("'{}' is not expected here", unknown.front());
+  return fmt::format("{}; see `{} --help`", cause, name);
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Trains translation Transformers, and translates with them.", "lesto");
+  app.set_version_flag("--version", "lesto " LESTO_VERSION);
+  app.require_subcommand(1);
+  app.get_formatter()->column_width(32);
+  lesto::cli::add_train(app);
+  lesto::cli::add_translate(app);
+  lesto::cli::add_score(app);
+  lesto::cli::add_eval(app);
+  lesto::cli::add_bench(app);
+  app.footer(
+      "Example:\n"
+      "  lesto train --src corpus.it --tgt corpus.en --minutes 10 --out it-en\n"
+      "  echo 'Buongiorno!' | lesto translate it-en");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::RuntimeError& status) {
+    return status.get_exit_code();
+  } catch (const CLI::Success& help) {
+    return app.exit(help);
+  } catch (const CLI::ParseError& error) {
+    return complain(kWrongUsage, usage_message(app, error));
+  }
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  std::signal(SIGINT, [](int) { std::_Exit(lesto::cli::kInterrupted); });
+  std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then an error like a full disk
+  try {
+    return run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    return complain(kFailure, "out of memory; use a smaller corpus, model or batch");
+  } catch (const std::exception& error) {
+    return complain(kFailure, error.what());
+  }
+}

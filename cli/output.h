@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdio>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "core/profiler.h"
+
+namespace lesto::cli {
+
+using Json = nlohmann::ordered_json;
+
+// Where results go. A failed write is an error, so that a full disk never passes for success.
+class Output {
+ public:
+  // "-" is standard output.
+  explicit Output(const std::string& path = "-");
+  ~Output();
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+
+  void write(std::string_view text);
+  void write_json(const Json& json) { write(to_line(json)); }
+
+  static std::string to_line(const Json& json);
+
+ private:
+  [[noreturn]] void fail_with_errno() const;
+
+  std::string name_;
+  std::FILE* file_;
+};
+
+// To standard error. Nothing stops for a message that cannot be shown.
+void tell(std::string_view text);
+
+// Milliseconds a step by kind of layer, forward and backward.
+std::string profile_table(const Profile& profile);
+Json profile_json(const Profile& profile);
+
+}  // namespace lesto::cli

@@ -1,0 +1,42 @@
+#include "commands.h"
+#include "flags.h"
+#include "formats/aligned.h"
+#include "output.h"
+#include "translate/translator.h"
+
+namespace lesto::cli {
+namespace {
+
+struct ScoreFlags {
+  std::string model;
+  CorpusFlags corpus;
+  DeviceOptions device;
+  OutputFlags output;
+};
+
+void run(ScoreFlags& flags) {
+  // bf16 would leave a score two good decimals.
+  if (flags.device.precision == Precision::automatic) flags.device.precision = Precision::f32;
+  const CorpusFlags& corpus = flags.corpus;
+  const auto sides = formats::read_aligned({corpus.source, corpus.target}, corpus.encoding);
+  const auto scores = translate::Translator(flags.model, flags.device).score(sides[0], sides[1]);
+  Output output;
+  if (flags.output.json) return output.write_json({{"scores", scores}});
+  output.write(fmt::format("{:.6f}\n", fmt::join(scores, "\n")));
+}
+
+}  // namespace
+
+void add_score(CLI::App& app) {
+  const auto flags = std::make_shared<ScoreFlags>();
+  CLI::App& command =
+      *app.add_subcommand("score", "Print the log-probability of each pair's translation");
+  command.add_option("MODEL", flags->model, "A model's folder")->required();
+  add_corpus_flags(command, flags->corpus, true);
+  add_device_flags(command, flags->device);
+  add_output_flags(command, flags->output);
+  command.footer("Example:\n  lesto score it-en --src test.it --tgt test.en");
+  command.callback([flags] { run(*flags); });
+}
+
+}  // namespace lesto::cli

@@ -1,0 +1,136 @@
+#include "train/train.h"
+
+#include <atomic>
+#include <cmath>
+#include <csignal>
+
+#include "commands.h"
+#include "flags.h"
+#include "output.h"
+#include "progress_bar.h"
+#include "text/learn_vocabulary.h"
+
+namespace lesto::cli {
+namespace {
+
+struct TrainFlags {
+  train::Options options;
+  CorpusFlags corpus;
+  std::string valid_source;
+  std::string valid_target;
+  OutputFlags output;
+};
+
+// Once there is something to lose, the first Ctrl-C lets the step finish and the model be saved.
+bool interrupted() {
+  static std::atomic<bool> asked = false;
+  [[maybe_unused]] static const auto previous = std::signal(SIGINT, [](int) {
+    if (asked.exchange(true)) std::_Exit(kInterrupted);
+  });
+  return asked;
+}
+
+train::Report run_training(const TrainFlags& flags) {
+  ProgressBar bar;
+  train::Callbacks callbacks{.interrupted = interrupted};
+  if (!flags.output.quiet) {
+    callbacks.note = [&](const std::string& line) { bar.note(line); };
+    callbacks.stepped = [&](const train::Progress& progress) { bar.update(progress); };
+    callbacks.validated = [&](const train::Validation& validation) {
+      bar.note(fmt::format("Step {}: validation loss {:.3f}, perplexity {:.1f}", validation.step,
+                           validation.loss, std::exp(validation.loss)));
+    };
+  }
+  const CorpusFlags& corpus = flags.corpus;
+  auto pairs = formats::read_pairs(corpus.source, corpus.target, corpus.encoding);
+  std::vector<formats::Pair> validation;
+  if (!flags.valid_source.empty()) {
+    validation = formats::read_pairs(flags.valid_source, flags.valid_target, corpus.encoding);
+  }
+  return train::train(std::move(pairs), std::move(validation), flags.options, callbacks);
+}
+
+Json report_json(const train::Report& report) {
+  const train::Progress& progress = report.progress;
+  Json json{{"steps", progress.steps},
+            {"target_tokens", progress.target_tokens},
+            {"train_seconds", progress.train_seconds},
+            {"target_tokens_per_second", progress.tokens_per_second()},
+            {"gflops", report.operations / progress.train_seconds / 1e9},
+            {"loss", progress.loss},
+            {"parameters", report.parameters},
+            {"stopped", report.stopped},
+            {"validation", nullptr}};
+  if (report.validation) {
+    json["validation"] = {{"loss", report.validation->loss}, {"pairs", report.validation->pairs}};
+  }
+  if (report.profile) json["layers"] = profile_json(*report.profile);
+  return json;
+}
+
+void run(TrainFlags& flags) {
+  flags.options.languages = flags.corpus.languages;
+  // The presets that the corpus may choose differ in width and heads; this one fits the most flags.
+  architecture_from_flags(flags.options.shape, flags.options.shape.width ? "small" : "base",
+                          text::kSmallestVocabulary);
+  const train::Report report = run_training(flags);
+
+  Output output;
+  if (report.profile) output.write(profile_table(*report.profile));
+  if (flags.output.json) {
+    output.write_json(report_json(report));
+  } else {
+    const bool cut = report.stopped == "interrupted";
+    output.write(fmt::format("Saved {} after {} steps in {:.0f} s: {}\n", flags.options.out.string(),
+                             report.progress.steps, flags.options.started.seconds(),
+                             cut ? "interrupted" : fmt::format("--{} reached", report.stopped)));
+  }
+  if (report.stopped == "interrupted") throw CLI::RuntimeError(kInterrupted);
+}
+
+void add_length_flags(CLI::App& command, train::Options& options) {
+  auto* minutes = command.add_option("--minutes", options.minutes, "Finish within this time ...");
+  auto* steps = command.add_option("--steps", options.steps, "... or after so many updates");
+  auto* epochs = command.add_option("--epochs", options.epochs, "... or passes over the corpus");
+  minutes->transform(real_number(0.001, 1e6))->excludes(steps)->excludes(epochs);
+  steps->transform(whole_number(1))->excludes(epochs);
+  epochs->transform(whole_number(1, 1'000'000));
+}
+
+}  // namespace
+
+void add_train(CLI::App& app) {
+  const auto flags = std::make_shared<TrainFlags>();
+  train::Options& options = flags->options;
+  CLI::App& command = *app.add_subcommand("train", "Train a model on aligned text files");
+  add_corpus_flags(command, flags->corpus, true);
+  command.add_option("--out", options.out, "The new model's folder")->required()->type_name("MODEL");
+  auto* valid_source = command.add_option("--valid-src", flags->valid_source,
+                                          "Validation sources; default: held out from the corpus");
+  auto* valid_target = command.add_option("--valid-tgt", flags->valid_target, "Their translations");
+  valid_source->type_name("FILE")->needs(valid_target);
+  valid_target->type_name("FILE")->needs(valid_source);
+  add_shape_flags(command, options.shape);
+  command.add_option("--vocab", options.vocabulary, "The most subword pieces to learn")
+      ->transform(whole_number(text::kSmallestVocabulary, 1'000'000));
+  add_length_flags(command, options);
+  command.add_option("--batch-tokens", options.batch_tokens, "Target tokens in a batch")
+      ->transform(whole_number(1, 10'000'000));
+  command.add_option("--accumulate", options.accumulate, "Batches in an update (1)")
+      ->transform(whole_number(1, 10'000));
+  command.add_option("--optimizer")->type_name("NAME")->check(CLI::IsMember({"adam"}));
+  command.add_option("--lr", options.rate, "The peak learning rate")
+      ->transform(real_number(1e-30, 1e30));
+  add_dropout_flags(command, options.dropout);
+  command.add_option("--seed", options.seed, "Of the weights, the order and dropout (1)")
+      ->transform(whole_number(0, INT64_MAX));
+  command.add_flag("--profile", options.profile, "Print the time by kind of layer");
+  add_device_flags(command, options.device);
+  add_output_flags(command, flags->output);
+  command.footer(
+      "What is not given is chosen from the corpus, and printed.\n\n"
+      "Example:\n  lesto train --src corpus.it --tgt corpus.en --minutes 10 --out it-en");
+  command.callback([flags] { run(*flags); });
+}
+
+}  // namespace lesto::cli

@@ -1,0 +1,106 @@
+#include "commands.h"
+#include "flags.h"
+#include "io/lines.h"
+#include "output.h"
+#include "translate/translator.h"
+
+namespace lesto::cli {
+namespace {
+
+struct TranslateFlags {
+  std::string model;
+  std::string input = "-";
+  std::string output_path = "-";
+  std::string encoding;
+  translate::Options options;
+  DeviceOptions device;
+  OutputFlags output;
+};
+
+// Enough lines to batch well, but never a wait for more once there is one to answer.
+std::vector<std::string> next_window(io::LineReader& reader) {
+  constexpr std::size_t kWindowBytes = 256 << 10;
+  std::vector<std::string> lines;
+  for (std::size_t bytes = 0; bytes < kWindowBytes && (lines.empty() || reader.ready());) {
+    std::optional<std::string> line = reader.next();
+    if (!line) break;
+    bytes += line->size() + sizeof(std::string);
+    lines.push_back(std::move(*line));
+  }
+  return lines;
+}
+
+std::string format_line(const std::vector<translate::Translation>& ranked, bool json) {
+  std::string text;
+  Json list;
+  for (const translate::Translation& translation : ranked) {
+    text += translation.text + '\n';
+    list.push_back({{"text", translation.text}, {"score", translation.score}});
+  }
+  return json ? Output::to_line({{"translations", list}}) : text;
+}
+
+void refuse_same_file(const TranslateFlags& flags) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const fs::path input = flags.input == "-" ? "/dev/stdin" : flags.input;
+  if (fs::is_regular_file(input, ignored) && fs::equivalent(input, flags.output_path, ignored)) {
+    throw CLI::ValidationError("-o names the input, which would be lost; give another file");
+  }
+}
+
+void run(const TranslateFlags& flags) {
+  const auto check_nbest = [&](Index beam) {
+    if (flags.options.nbest <= beam) return;
+    throw CLI::ValidationError(
+        fmt::format("--nbest {} is more than the beam, {}; raise --beam", flags.options.nbest, beam));
+  };
+  check_nbest(flags.options.beam.value_or(translate::kWidestBeam));
+  refuse_same_file(flags);
+  io::LineReader reader(flags.input, flags.encoding);
+  translate::Translator translator(flags.model, flags.device);
+  check_nbest(flags.options.beam.value_or(translator.generation().beam));
+
+  std::vector<std::string> lines = next_window(reader);
+  Output output(flags.output_path);  // only now, so that an early failure leaves the file alone
+  for (Index number = 1; !lines.empty(); lines = next_window(reader)) {
+    std::string text;
+    for (const auto& ranked : translator.translate(lines, flags.options, number)) {
+      if (ranked.front().cut_short && !flags.output.quiet && !flags.options.raw) {
+        tell(fmt::format("lesto: line {}: the translation was cut at its length limit\n", number));
+      }
+      text += format_line(ranked, flags.output.json);
+      ++number;
+    }
+    output.write(text);
+  }
+}
+
+}  // namespace
+
+void add_translate(CLI::App& app) {
+  const auto flags = std::make_shared<TranslateFlags>();
+  translate::Options& options = flags->options;
+  CLI::App& command = *app.add_subcommand("translate", "Translate text, one line for each line");
+  command.add_option("MODEL", flags->model, "A model's folder")->required();
+  command.add_option("-i", flags->input, "Default: standard input")->type_name("FILE");
+  command.add_option("-o", flags->output_path, "Default: standard output")->type_name("FILE");
+  add_encoding_flag(command, flags->encoding);
+  command.add_option("--beam", options.beam, "Hypotheses to keep; 1 is greedy (the model's)")
+      ->transform(whole_number(1, translate::kWidestBeam));
+  command.add_option("--nbest", options.nbest, "Translations to give for each line (1)")
+      ->transform(whole_number(1, translate::kWidestBeam));
+  command.add_option("--length-penalty", options.length_penalty, "Above 1 favours longer output")
+      ->transform(real_number(-10, 10));
+  command.add_option("--max-length", options.max_length, "In tokens, start and end included")
+      ->transform(whole_number(2));
+  command.add_option("--batch-tokens", options.batch_tokens, "Source tokens in a batch (1024)")
+      ->transform(whole_number(1));
+  command.add_flag("--raw", options.raw, "Give each line to the model as it is, with no guards");
+  add_device_flags(command, flags->device);
+  add_output_flags(command, flags->output);
+  command.footer("Example:\n  lesto translate it-en -i letter.it -o letter.en");
+  command.callback([flags] { run(*flags); });
+}
+
+}  // namespace lesto::cli

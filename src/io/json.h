@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "core/index.h"
+
+namespace lesto::io {
+
+// A JSON object whose faults name its file and key. Values are never copied or printed, so no
+// depth of nesting can exhaust the stack.
+class JsonObject {
+ public:
+  JsonObject(std::string name, std::string_view text);
+  explicit JsonObject(const std::filesystem::path& path);
+
+  const std::string& name() const { return name_; }
+  const nlohmann::json& json() const { return json_; }
+
+  // T is Index, double, bool or std::string. A null counts as missing.
+  template <class T>
+  T get(const std::string& key) const;
+  template <class T>
+  T get(const std::string& key, T fallback) const {
+    return has(key) ? get<T>(key) : fallback;
+  }
+
+ private:
+  bool has(const std::string& key) const;
+
+  std::string name_;
+  nlohmann::json json_;
+};
+
+}  // namespace lesto::io

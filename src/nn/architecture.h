@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+
+#include "ops/operations.h"
+
+namespace lesto::nn {
+
+struct StackShape {
+  Index layers = 0;
+  Index heads = 0;
+  Index inner = 0;  // the feed-forward width
+};
+
+// An encoder-decoder Transformer with one embedding for both sides and the output.
+struct Architecture {
+  Index vocabulary = 0;
+  Index width = 0;
+  StackShape encoder;
+  StackShape decoder;
+  Index max_positions = 512;  // the longest sentence, end token included
+  ops::Activation activation = ops::Activation::relu;
+  bool post_norm = false;
+  bool scale_embedding = true;
+  std::int32_t end_id = 0;
+  std::int32_t pad_id = 0;  // starts the decoder; its embedding does not train
+};
+
+// Throws if it cannot be built, or lies beyond limits far above any real model.
+void validate(const Architecture& architecture);
+
+}  // namespace lesto::nn

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "nn/linear.h"
+
+namespace lesto::nn {
+
+// Rows of packed sentences.
+struct Sequence {
+  ConstView rows;
+  ops::Starts starts;
+};
+
+// Keys and values that new tokens look back at, as ops::DecodeAttention takes them.
+struct Cached {
+  View keys_values;  // [cached, 2 width]
+  ConstView ranges;
+  ConstView slots;
+};
+
+struct AttentionSaved {
+  ConstView x;
+  ops::Attention op;
+};
+
+// y = out(attend(q(x), k(x), v(x)))      x, y: [tokens, width]
+class SelfAttention {
+ public:
+  SelfAttention(Parameters& parameters, const std::string& prefix, Index width, Index heads,
+                bool causal);
+
+  AttentionSaved forward(Pass& pass, const Sequence& x, View y) const;
+  // `d` comes in as the gradient of y and leaves as that of x.
+  void backward(Pass& pass, const AttentionSaved& saved, View d) const;
+
+  // One new token a row. Their keys and values go into the cache's last rows.
+  void step(Pass& pass, ConstView x, const Cached& cache, View y) const;
+
+ private:
+  Index heads_;
+  bool causal_;
+  Linear qkv_;
+  Linear out_;
+};
+
+// y = out(attend(q(x), k(memory), v(memory)))
+class CrossAttention {
+ public:
+  CrossAttention(Parameters& parameters, const std::string& prefix, Index width, Index heads);
+
+  AttentionSaved forward(Pass& pass, const Sequence& x, const Sequence& memory, View y) const;
+  // As SelfAttention's, and adds to d_memory.
+  void backward(Pass& pass, const AttentionSaved& saved, ConstView memory, View d,
+                View d_memory) const;
+
+  // [source tokens, 2 width]
+  View keys_values(Pass& pass, ConstView memory) const;
+  void step(Pass& pass, ConstView x, const Cached& memory, View y) const;
+
+ private:
+  Index heads_;
+  Linear q_;
+  Linear kv_;
+  Linear out_;
+};
+
+}  // namespace lesto::nn

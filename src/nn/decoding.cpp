@@ -1,0 +1,71 @@
+#include "nn/decoding.h"
+
+namespace lesto::nn {
+
+Decoding::Decoding(const Transformer& model, Workspace& workspace, const Sentences& sources)
+    : model_(model), pass_(workspace, model.parameters()), source_starts_(sources.starts) {
+  const View stream = model.embed(pass_, Side::encoder, sources).out;
+  const View encoded = model.encoder_.forward(pass_, stream, sources.starts).out;
+  memory_ = model.decoder_.memory_keys_values(pass_, encoded);
+  cache_.resize(memory_.size());
+}
+
+void Decoding::grow_cache(Index rows) {
+  constexpr Index kStepsAhead = 24;  // most sentences end without a second copy
+  if (cached_ + rows <= cache_.front().view.rows) return;
+  const Index capacity = 2 * cached_ + kStepsAhead * rows;
+  const Index cols = 2 * model_.architecture().width;
+  for (ops::Tensor& layer : cache_) {
+    ops::Tensor larger = pass_.backend.tensor(capacity, cols, pass_.narrow());
+    if (cached_ > 0) {
+      pass_.run(ops::Convert{layer.view.row_range(0, cached_), larger.view.row_range(0, cached_)});
+    }
+    layer = std::move(larger);
+  }
+}
+
+void Decoding::extend_ancestry(std::span<const Row> rows) {
+  std::vector<std::int32_t> extended;
+  extended.reserve(rows.size() * (length_ + 1));
+  for (const Row& row : rows) {
+    const Tokens ancestors = Tokens(ancestry_).subspan(row.parent * length_, length_);
+    extended.insert(extended.end(), ancestors.begin(), ancestors.end());
+    extended.push_back(static_cast<std::int32_t>(cached_++));
+  }
+  ancestry_ = std::move(extended);
+  ++length_;
+}
+
+Decoding::Predictions Decoding::step(std::span<const Row> rows, Index k) {
+  const auto scope = pass_.temporaries();
+  const Index count = std::ssize(rows);
+  const std::vector<std::int32_t> positions(count, static_cast<std::int32_t>(length_));
+  grow_cache(count);
+  extend_ancestry(rows);
+
+  std::vector<std::int32_t> tokens, own_ranges, source_ranges;
+  for (const Row& row : rows) {
+    const auto first = static_cast<std::int32_t>(std::ssize(tokens) * length_);
+    own_ranges.insert(own_ranges.end(), {first, first + static_cast<std::int32_t>(length_)});
+    source_ranges.insert(source_ranges.end(),
+                         {source_starts_.at(row.sentence), source_starts_.at(row.sentence + 1)});
+    tokens.push_back(row.token);
+  }
+  const View own = pass_.upload(own_ranges, 2);
+  const View source = pass_.upload(source_ranges, 2);
+  const View slots = pass_.upload(ancestry_);
+  std::vector<Stack::LayerCache> caches;
+  for (std::size_t i = 0; i < cache_.size(); ++i) {
+    caches.push_back({{cache_[i].view.row_range(0, cached_), own, slots}, {memory_[i], source}});
+  }
+
+  const View stream = model_.embedding_.forward(pass_, Side::decoder, tokens, positions).out;
+  const View x = model_.decoder_.step(pass_, stream, caches);
+  const View log_probabilities = pass_.wide_scratch(count, k);
+  const View best = pass_.scratch(count, k, DType::i32);
+  model_.embedding_.predict(pass_, x, log_probabilities, best);
+  return {k, pass_.backend.download<float>(log_probabilities),
+          pass_.backend.download_integers(best)};
+}
+
+}  // namespace lesto::nn

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "nn/transformer.h"
+
+namespace lesto::nn {
+
+// Runs the decoder a token at a time over a batch of sources. Each step adds its rows' keys and
+// values to the end of a cache that is never reordered; a row keeps the slots of its ancestors.
+class Decoding {
+ public:
+  struct Row {
+    std::int32_t sentence = 0;
+    std::int32_t parent = 0;  // the row of the step before that this one continues
+    std::int32_t token = 0;
+  };
+
+  // The k best next tokens of each row, best first.
+  struct Predictions {
+    Index k = 0;
+    std::vector<float> log_probabilities;  // [rows, k]
+    std::vector<std::int32_t> tokens;      // [rows, k]
+  };
+
+  Decoding(const Transformer& model, Workspace& workspace, const Sentences& sources);
+
+  Predictions step(std::span<const Row> rows, Index k);
+
+ private:
+  void grow_cache(Index rows);
+  void extend_ancestry(std::span<const Row> rows);
+
+  const Transformer& model_;
+  Pass pass_;
+  std::vector<std::int32_t> source_starts_;
+  std::vector<View> memory_;            // by layer: [source tokens, 2 width]
+  std::vector<ops::Tensor> cache_;      // by layer: [capacity, 2 width]
+  Index cached_ = 0;                    // rows of the cache in use
+  Index length_ = 0;                    // steps so far
+  std::vector<std::int32_t> ancestry_;  // [rows, length]
+};
+
+}  // namespace lesto::nn

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <optional>
+
+#include "core/profiler.h"
+#include "nn/batch.h"
+#include "nn/parameters.h"
+
+namespace lesto::nn {
+
+// Where a model computes: a back end, the type of its activations, and room for them.
+struct Workspace {
+  Workspace(ops::Backend& on, DType activations)
+      : backend(on), narrow(activations), arena(on.make_arena()) {}
+
+  ops::Backend& backend;
+  DType narrow;
+  Arena arena;
+};
+
+// What only a training pass has.
+struct Training {
+  View gradients;  // flat; added to
+  double dropout = 0;
+  double inner_dropout = 0;
+  tandem::Key key;  // of this batch's masks
+  Profiler* profiler = nullptr;
+};
+
+// One trip of a batch through the model. What it takes from the arena goes back when it ends.
+class Pass {
+ public:
+  Pass(Workspace& workspace, const Parameters& weights, const Training& training = {})
+      : backend(workspace.backend),
+        parameters(weights),
+        workspace_(workspace),
+        scope_(workspace.arena),
+        training_(training) {}
+
+  bool training() const { return static_cast<bool>(training_.gradients); }
+  View gradient(const Slot& slot) const { return slot.in(training_.gradients); }
+
+  template <class Operation>
+  void run(const Operation& operation) {
+    backend.run(operation);
+  }
+
+  DType narrow() const { return workspace_.narrow; }
+  View scratch(Index rows, Index cols, DType type) {
+    return workspace_.arena.take(rows, cols, type);
+  }
+  View scratch(Index rows, Index cols) { return scratch(rows, cols, narrow()); }
+  View wide_scratch(Index rows, Index cols) { return scratch(rows, cols, backend.wide_type()); }
+  View upload(Tokens values, Index cols = 1);
+
+  // Scratch taken while the result lives is given back when it ends ...
+  Arena::Scope temporaries() { return Arena::Scope(workspace_.arena); }
+  // ... or, for this one, only if there is no backward pass to need it.
+  std::optional<Arena::Scope> activations();
+
+  // The next site's mask, absent if nothing is dropped: on embeddings and residual branches ...
+  ops::Mask dropout(Index rows, Index cols) { return draw(training_.dropout, rows, cols); }
+  // ... or on attention weights and feed-forward activations.
+  ops::Mask inner_dropout(Index rows, Index cols) {
+    return draw(training_.inner_dropout, rows, cols);
+  }
+
+  // Charges the time since the last lap to `part`, when profiling.
+  void lap(Part part, Phase phase = Phase::forward);
+
+  ops::Backend& backend;
+  const Parameters& parameters;
+
+ private:
+  ops::Mask draw(double probability, Index rows, Index cols);
+
+  Workspace& workspace_;
+  Arena::Scope scope_;
+  Training training_;
+  std::uint64_t sites_ = 0;
+};
+
+}  // namespace lesto::nn

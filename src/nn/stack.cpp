@@ -1,0 +1,115 @@
+#include "nn/stack.h"
+
+namespace lesto::nn {
+
+Stack::Stack(Parameters& parameters, const Architecture& architecture, Side side) {
+  const bool decoder = side == Side::decoder;
+  const auto [layers, heads, inner] = decoder ? architecture.decoder : architecture.encoder;
+  const Index width = architecture.width;
+  const std::string root = decoder ? "model.decoder" : "model.encoder";
+  const auto layer_name = [&](Index i) { return fmt::format("{}.layers.{}", root, i); };
+
+  // Hugging Face names a norm after its own branch; next_norm() deals them out in order.
+  std::vector<std::string> norm_names;
+  for (Index i = 0; i < layers; ++i) {
+    norm_names.push_back(layer_name(i) + ".self_attn_layer_norm");
+    if (decoder) norm_names.push_back(layer_name(i) + ".encoder_attn_layer_norm");
+    norm_names.push_back(layer_name(i) + ".final_layer_norm");
+  }
+  norm_names.push_back(root + ".layer_norm");
+  auto name = norm_names.begin();
+  const auto next_norm = [&] { return Norm(parameters, *name++, width, architecture.post_norm); };
+
+  if (!architecture.post_norm) entry_ = next_norm();
+  for (Index i = 0; i < layers; ++i) {
+    const std::string prefix = layer_name(i);
+    layers_.push_back(
+        {{parameters, prefix + ".self_attn", width, heads, decoder},
+         next_norm(),
+         decoder ? std::optional(
+                       Cross{{parameters, prefix + ".encoder_attn", width, heads}, next_norm()})
+                 : std::nullopt,
+         {parameters, prefix, width, inner, architecture.activation},
+         next_norm()});
+  }
+}
+
+Norm::Saved Stack::enter(Pass& pass, View stream, View& x) const {
+  if (entry_) return entry_->forward(pass, stream, {}, x);
+  x = pass.scratch(stream.rows, stream.cols);
+  pass.run(ops::Convert{stream, x});
+  pass.lap(Part::norm);
+  return {};
+}
+
+Stack::Saved Stack::forward(Pass& pass, View stream, ops::Starts starts,
+                            const Sequence& memory) const {
+  const View y = pass.scratch(stream.rows, stream.cols);
+  View x;
+  Saved saved{.entry = enter(pass, stream, x), .memory = memory.rows};
+  saved.layers.reserve(layers_.size());
+  for (const Layer& layer : layers_) {
+    LayerSaved& kept = saved.layers.emplace_back();
+    kept.self = layer.self.forward(pass, {x, starts}, y);
+    kept.after_self = layer.after_self.forward(pass, stream, y, x);
+    if (layer.cross) {
+      kept.cross = layer.cross->attention.forward(pass, {x, starts}, memory, y);
+      kept.after_cross = layer.cross->after.forward(pass, stream, y, x);
+    }
+    kept.feed_forward = layer.feed_forward.forward(pass, x, y);
+    kept.after_feed_forward = layer.after_feed_forward.forward(pass, stream, y, x);
+  }
+  saved.out = x;
+  return saved;
+}
+
+View Stack::backward(Pass& pass, const Saved& saved, View d, View d_memory) const {
+  const View d_stream = pass.wide_scratch(d.rows, d.cols);
+  pass.run(ops::Zero{d_stream});
+  for (Index i = std::ssize(layers_) - 1; i >= 0; --i) {
+    const Layer& layer = layers_[i];
+    const LayerSaved& kept = saved.layers[i];
+    layer.after_feed_forward.backward(pass, kept.after_feed_forward, d_stream, d);
+    layer.feed_forward.backward(pass, kept.feed_forward, d);
+    if (layer.cross) {
+      layer.cross->after.backward(pass, kept.after_cross, d_stream, d);
+      layer.cross->attention.backward(pass, kept.cross, saved.memory, d, d_memory);
+    }
+    layer.after_self.backward(pass, kept.after_self, d_stream, d);
+    layer.self.backward(pass, kept.self, d);
+  }
+  if (entry_) {
+    entry_->backward(pass, saved.entry, d_stream, d);
+  } else {
+    pass.run(ops::Convert{d, d_stream, {.accumulate = true}});
+    pass.lap(Part::norm, Phase::backward);
+  }
+  return d_stream;
+}
+
+std::vector<View> Stack::memory_keys_values(Pass& pass, ConstView memory) const {
+  std::vector<View> all;
+  for (const Layer& layer : layers_) {
+    all.push_back(layer.cross.value().attention.keys_values(pass, memory));
+  }
+  return all;
+}
+
+View Stack::step(Pass& pass, View stream, std::span<const LayerCache> caches) const {
+  const View y = pass.scratch(stream.rows, stream.cols);
+  View x;
+  enter(pass, stream, x);
+  for (std::size_t i = 0; i < layers_.size(); ++i) {
+    const Layer& layer = layers_[i];
+    const Cross& cross = layer.cross.value();
+    layer.self.step(pass, x, caches[i].self, y);
+    layer.after_self.forward(pass, stream, y, x);
+    cross.attention.step(pass, x, caches[i].cross, y);
+    cross.after.forward(pass, stream, y, x);
+    layer.feed_forward.forward(pass, x, y);
+    layer.after_feed_forward.forward(pass, stream, y, x);
+  }
+  return x;
+}
+
+}  // namespace lesto::nn

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+
+#include "nn/architecture.h"
+#include "nn/attention.h"
+#include "nn/feed_forward.h"
+#include "nn/norm.h"
+
+namespace lesto::nn {
+
+enum class Side : std::uint8_t { encoder, decoder };
+
+// The encoder's or the decoder's layers round a residual stream.
+//
+// Each branch is followed by a Norm. With post-norm that is the branch's own. With pre-norm it is
+// the next branch's, or the final one, and the first branch's stands at the entry.
+class Stack {
+ public:
+  struct LayerSaved {
+    AttentionSaved self, cross;
+    FeedForward::Saved feed_forward;
+    Norm::Saved after_self, after_cross, after_feed_forward;
+  };
+  struct Saved {
+    Norm::Saved entry;
+    std::vector<LayerSaved> layers;
+    ConstView memory;
+    View out;  // narrow [tokens, width]
+  };
+  struct LayerCache {
+    Cached self, cross;
+  };
+
+  Stack(Parameters& parameters, const Architecture& architecture, Side side);
+
+  // `stream` holds the embeddings and is used up. Only the decoder has a memory.
+  Saved forward(Pass& pass, View stream, ops::Starts starts, const Sequence& memory = {}) const;
+  // `d` is the gradient of saved.out and is used up. Returns that of the embeddings.
+  View backward(Pass& pass, const Saved& saved, View d, View d_memory = {}) const;
+
+  // For decoding: each layer's keys and values of the memory, and one new token a row.
+  std::vector<View> memory_keys_values(Pass& pass, ConstView memory) const;
+  View step(Pass& pass, View stream, std::span<const LayerCache> caches) const;
+
+ private:
+  struct Cross {
+    CrossAttention attention;
+    Norm after;
+  };
+  struct Layer {
+    SelfAttention self;
+    Norm after_self;
+    std::optional<Cross> cross;
+    FeedForward feed_forward;
+    Norm after_feed_forward;
+  };
+
+  Norm::Saved enter(Pass& pass, View stream, View& x) const;
+
+  std::optional<Norm> entry_;
+  std::vector<Layer> layers_;
+};
+
+}  // namespace lesto::nn

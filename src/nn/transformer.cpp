@@ -1,0 +1,115 @@
+#include "nn/transformer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace lesto::nn {
+namespace {
+
+const Architecture& validated(const Architecture& architecture) {
+  validate(architecture);
+  return architecture;
+}
+
+// Sines in the first half of each row and their cosines in the second, as Marian has them.
+std::vector<float> sinusoids(Index positions, Index width) {
+  std::vector<float> table(positions * width);
+  for (Index i = 0; i < width / 2; ++i) {
+    const double period = std::pow(1e4, static_cast<double>(2 * i) / static_cast<double>(width));
+    for (Index p = 0; p < positions; ++p) {
+      const double angle = static_cast<double>(p) / period;
+      table[p * width + i] = static_cast<float>(std::sin(angle));
+      table[p * width + width / 2 + i] = static_cast<float>(std::cos(angle));
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+Transformer::Transformer(const Architecture& architecture)
+    : architecture_(validated(architecture)),
+      encoder_(parameters_, architecture, Side::encoder),
+      decoder_(parameters_, architecture, Side::decoder),
+      embedding_(parameters_, architecture) {}
+
+void Transformer::allocate(ops::Backend& backend) {
+  parameters_.allocate(backend);
+  const std::vector<float> positions = sinusoids(architecture_.max_positions, architecture_.width);
+  for (const Parameter& parameter : parameters_.table()) {
+    if (parameter.role == Role::positions) backend.upload(parameters_[parameter.slot], positions);
+  }
+}
+
+void Transformer::initialize(ops::Backend& backend, const tandem::Key& key) {
+  allocate(backend);
+  std::uint64_t number = 0;
+  for (const Parameter& parameter : parameters_.table()) {
+    const View weights = parameters_[parameter.slot];
+    const auto fill = [&](double low, double high) {
+      backend.run(ops::UniformFill{key.split(number++), low, high, weights});
+    };
+    const auto inputs = static_cast<double>(weights.cols);
+    if (parameter.role == Role::gain) fill(1, 1);
+    // A third of the variance that would preserve scale: branches start quiet.
+    if (parameter.role == Role::matrix) fill(-std::sqrt(1 / inputs), std::sqrt(1 / inputs));
+    if (parameter.role == Role::embedding) {  // variance 1 / width, so 1 once scaled
+      fill(-std::sqrt(3 / inputs), std::sqrt(3 / inputs));
+      backend.run(ops::Zero{weights.row_range(architecture_.pad_id, 1)});
+    }
+  }
+}
+
+// The decoder reads each target one token late, after the pad token.
+Embedding::Saved Transformer::embed(Pass& pass, Side side, const Sentences& sentences) const {
+  std::vector<std::int32_t> ids = sentences.ids;
+  std::vector<std::int32_t> positions(ids.size());
+  if (side == Side::decoder) std::shift_right(ids.begin(), ids.end(), 1);
+  for (Index s = 0; s < sentences.size(); ++s) {
+    const Index start = sentences.starts[s];
+    std::iota(positions.begin() + start, positions.begin() + sentences.starts[s + 1], 0);
+    if (side == Side::decoder) ids.at(start) = architecture_.pad_id;
+  }
+  return embedding_.forward(pass, side, ids, positions);
+}
+
+View Transformer::losses(Pass& pass, const Batch& batch, double smoothing) const {
+  const auto& [source, target] = batch;
+  const Embedding::Saved source_in = embed(pass, Side::encoder, source);
+  const Stack::Saved encoded = encoder_.forward(pass, source_in.out, source.starts);
+  const Embedding::Saved target_in = embed(pass, Side::decoder, target);
+  const Stack::Saved decoded =
+      decoder_.forward(pass, target_in.out, target.starts, {encoded.out, source.starts});
+  if (!pass.training()) return embedding_.losses(pass, decoded.out, target.ids, smoothing, {});
+
+  const Index width = architecture_.width;
+  const View d_decoded = pass.scratch(target.tokens(), width);
+  const View losses = embedding_.losses(pass, decoded.out, target.ids, smoothing, d_decoded);
+  const View d_memory = pass.wide_scratch(source.tokens(), width);  // every layer adds to it
+  pass.run(ops::Zero{d_memory});
+  embedding_.backward(pass, target_in, decoder_.backward(pass, decoded, d_decoded, d_memory));
+  const View d_encoded = pass.scratch(source.tokens(), width);
+  pass.run(ops::Convert{d_memory, d_encoded});
+  embedding_.backward(pass, source_in, encoder_.backward(pass, encoded, d_encoded));
+  return losses;
+}
+
+double training_operations(const Architecture& architecture, const Batch& batch) {
+  const Index d = architecture.width;
+  const StackShape& encoder = architecture.encoder;
+  const StackShape& decoder = architecture.decoder;
+  double multiply_adds = 0;
+  for (Index i = 0; i < batch.size(); ++i) {
+    const Index s = batch.source.length(i);
+    const Index t = batch.target.length(i);
+    const Index encoder_layer = s * (4 * d + 2 * encoder.inner + 2 * s);
+    const Index decoder_layer = t * (6 * d + 2 * decoder.inner + t + 2 * s) + s * 2 * d;
+    multiply_adds += static_cast<double>(d * (encoder.layers * encoder_layer +
+                                              decoder.layers * decoder_layer +
+                                              t * architecture.vocabulary));
+  }
+  return 2 * 3 * multiply_adds;  // the backward pass is twice the forward
+}
+
+}  // namespace lesto::nn

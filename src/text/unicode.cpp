@@ -1,0 +1,79 @@
+#include "text/unicode.h"
+
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
+
+#include <algorithm>
+#include <array>
+
+namespace lesto::text {
+namespace {
+
+// The code point at `offset`, which moves past it.
+char32_t next_code_point(std::string_view text, std::size_t& offset) {
+  UChar32 c = 0;
+  U8_NEXT_OR_FFFD(text.data(), offset, text.size(), c);
+  return static_cast<char32_t>(c);
+}
+
+bool is_line_break(char32_t c) {
+  return (c >= 0x0a && c <= 0x0d) || (c >= 0x1c && c <= 0x1e) || c == 0x85 || c == 0x2028 ||
+         c == 0x2029;
+}
+
+}  // namespace
+
+std::u32string to_code_points(std::string_view text) {
+  std::u32string code_points;
+  for (std::size_t offset = 0; offset < text.size();) code_points += next_code_point(text, offset);
+  return code_points;
+}
+
+std::string to_utf8(std::u32string_view code_points) {
+  std::string text;
+  for (const char32_t c : code_points) {
+    std::array<char, U8_MAX_LENGTH> bytes{};
+    std::size_t length = 0;
+    U8_APPEND_UNSAFE(bytes, length, c);
+    text.append(bytes.data(), length);
+  }
+  return text;
+}
+
+bool is_space(char32_t c) {
+  return u_isUWhiteSpace(static_cast<UChar32>(c)) != 0 || (c >= 0x1c && c <= 0x1f);
+}
+
+std::string_view trim(std::string_view text) {
+  std::size_t begin = text.size();
+  std::size_t end = text.size();
+  for (std::size_t offset = 0; offset < text.size();) {
+    const std::size_t start = offset;
+    if (is_space(next_code_point(text, offset))) continue;
+    begin = std::min(begin, start);
+    end = offset;
+  }
+  return text.substr(begin, end - begin);
+}
+
+std::string on_one_line(std::string_view text) {
+  std::u32string code_points = to_code_points(text);
+  std::ranges::replace_if(code_points, is_line_break, U' ');
+  return to_utf8(code_points);
+}
+
+bool has_letter(std::string_view text) {
+  return std::ranges::any_of(to_code_points(text),
+                             [](char32_t c) { return u_isalpha(static_cast<UChar32>(c)) != 0; });
+}
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (std::size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
+    result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  return result.append(text);
+}
+
+}  // namespace lesto::text

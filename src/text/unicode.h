@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace lesto::text {
+
+// Bytes that are not UTF-8 become U+FFFD.
+std::u32string to_code_points(std::string_view text);
+std::string to_utf8(std::u32string_view code_points);
+
+// The 29 characters at which Python splits, and so sacreBLEU and transformers too.
+bool is_space(char32_t c);
+
+std::string_view trim(std::string_view text);
+
+// Valid UTF-8 in which whatever any program takes for a line break has become a space.
+std::string on_one_line(std::string_view text);
+
+bool has_letter(std::string_view text);
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+}  // namespace lesto::text

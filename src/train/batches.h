@@ -1,0 +1,33 @@
+#pragma once
+
+#include <limits>
+
+#include "core/tandem.h"
+#include "nn/batch.h"
+
+namespace lesto::train {
+
+// The numbers 0 to count - 1 in an order that depends on the key alone.
+std::vector<std::int32_t> shuffled(Index count, const tandem::Key& key);
+
+// Deals a corpus out in batches, shuffled anew each epoch. Nothing is padded, so lengths need not
+// be sorted together, and each batch is a fair sample of the whole.
+class Batches {
+ public:
+  Batches(const nn::Batch& corpus, Index batch_tokens, tandem::Key key);
+
+  // Up to batch_tokens target tokens and twice that of source, but at least one pair. It may span
+  // two epochs, and stops early once `limit` pairs have been dealt in all.
+  nn::Batch next(Index limit = std::numeric_limits<Index>::max());
+
+  Index pairs_dealt() const { return dealt_; }
+
+ private:
+  const nn::Batch& corpus_;
+  Index batch_tokens_;
+  tandem::Key key_;
+  std::vector<std::int32_t> order_;  // of the epoch that holds the next pair
+  Index dealt_ = 0;
+};
+
+}  // namespace lesto::train

@@ -1,0 +1,39 @@
+#include "train/benchmark.h"
+
+#include <algorithm>
+
+#include "train/keys.h"
+
+namespace lesto::train {
+
+Measurement measure_steps(const Device& device, nn::Architecture architecture,
+                          const Workload& workload) {
+  const Keys keys(1);
+  architecture.max_positions = std::max(architecture.max_positions, workload.length);
+  nn::Transformer network(architecture);
+  network.initialize(*device.backend, keys.weights);
+  nn::Workspace workspace(*device.backend, device.narrow);
+  Profiler profiler;
+  Trainer trainer(network, workspace, workload.dropout, keys.dropout, &profiler);
+
+  tandem::Stream stream(keys.order);
+  const auto random_sentence = [&] {
+    std::vector<std::int32_t> ids(workload.length);
+    std::ranges::generate(ids, [&] { return stream.below(architecture.pad_id); });
+    return ids;
+  };
+  nn::Batch batch;
+  for (Index step = 0; step <= workload.steps; ++step) {
+    if (step == 1) profiler = {};
+    batch = {};
+    while (batch.size() < workload.sentences) {
+      const std::vector<std::int32_t> source = random_sentence();
+      batch.add(source, random_sentence());
+    }
+    trainer.step({&batch, 1}, 1e-4);
+  }
+  return {profiler.summary(), nn::training_operations(architecture, batch),
+          network.parameters().trainable_count()};
+}
+
+}  // namespace lesto::train

@@ -1,0 +1,99 @@
+#include "train/corpus.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "text/unicode.h"
+#include "train/batches.h"
+
+namespace lesto::train {
+namespace {
+
+// Counts the pairs that are left out for one cause.
+class LeftOut {
+ public:
+  void add(Index line) {
+    if (count_++ == 0) first_line_ = line;
+  }
+
+  void report(std::string_view use, std::string_view cause, Index remaining,
+              const Note& note) const {
+    if (remaining == 0) {
+      fail("the {} corpus is empty{}", use,
+           count_ == 0 ? "" : fmt::format(" but for pairs {}", cause));
+    }
+    if (count_ == 0) return;
+    note(fmt::format("Left out {} {} pair{} {} (first at line {})", count_, use,
+                     count_ == 1 ? "" : "s", cause, first_line_));
+  }
+
+ private:
+  Index count_ = 0;
+  Index first_line_ = 0;
+};
+
+}  // namespace
+
+Corpus clean(std::string_view use, std::vector<formats::Pair> pairs, const Note& note) {
+  Corpus corpus{use};
+  LeftOut empty;
+  for (Index line = 1; formats::Pair & pair : pairs) {
+    for (std::string* side : {&pair.source, &pair.target}) {
+      *side = text::on_one_line(text::trim(*side));
+    }
+    if (pair.source.empty() || pair.target.empty()) {
+      empty.add(line++);
+    } else {
+      corpus.entries.push_back({std::move(pair), line++});
+    }
+  }
+  empty.report(use, "with an empty side", std::ssize(corpus.entries), note);
+  return corpus;
+}
+
+Corpus sample_validation(const Corpus& training, const tandem::Key& key) {
+  std::vector<std::int32_t> chosen = shuffled(std::ssize(training.entries), key);
+  chosen.resize(std::min<std::size_t>(500, chosen.size() / 50));
+  std::ranges::sort(chosen);
+  Corpus validation{"validation"};
+  for (const std::int32_t i : chosen) validation.entries.push_back(training.entries[i]);
+  return validation;
+}
+
+void keep_apart(Corpus& training, const Corpus& validation, const Note& note) {
+  std::unordered_set<std::string_view> sources;
+  for (const Corpus::Entry& entry : validation.entries) sources.insert(entry.pair.source);
+  const auto shared = [&](const Corpus::Entry& e) { return sources.contains(e.pair.source); };
+  if (2 * std::ranges::count_if(training.entries, shared) > std::ssize(training.entries)) {
+    note("Most training sentences are in the validation set too, so its loss will flatter");
+    return;
+  }
+  LeftOut held;
+  for (const Corpus::Entry& entry : training.entries) {
+    if (shared(entry)) held.add(entry.line);
+  }
+  std::erase_if(training.entries, shared);
+  held.report(training.use, "whose source is used for validation", std::ssize(training.entries),
+              note);
+}
+
+nn::Batch tokenize(const Corpus& corpus, const text::Tokenizer& tokenizer, Index most_tokens,
+                   const Note& note) {
+  nn::Batch tokens;
+  if (corpus.entries.empty()) return tokens;
+  LeftOut too_long;
+  for (const Corpus::Entry& entry : corpus.entries) {
+    const auto source = tokenizer.encode_source(entry.pair.source);
+    const auto target = tokenizer.encode_target(entry.pair.target);
+    if (std::max(std::ssize(source), std::ssize(target)) > most_tokens) {
+      too_long.add(entry.line);
+    } else {
+      tokens.add(source, target);
+    }
+  }
+  too_long.report(corpus.use, fmt::format("with a side of more than {} tokens", most_tokens),
+                  tokens.size(), note);
+  return tokens;
+}
+
+}  // namespace lesto::train

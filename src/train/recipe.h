@@ -1,0 +1,24 @@
+#pragma once
+
+#include "train/corpus.h"
+#include "train/schedule.h"
+#include "train/train.h"
+
+// Fills in what the options leave open.
+namespace lesto::train {
+
+// What must be settled before the text is tokenized; its vocabulary is a ceiling.
+nn::Architecture choose_architecture(const Options& options, const Corpus& training);
+
+struct Recipe {
+  Index batch_tokens = 0;
+  double rate = 0;
+  Budget budget;
+  std::string_view budget_name;  // as Report::stopped
+  std::string description;
+};
+
+Recipe choose_recipe(const Options& options, const nn::Architecture& architecture,
+                     const nn::Batch& training);
+
+}  // namespace lesto::train
