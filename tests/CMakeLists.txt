@@ -1,0 +1,11 @@
+find_package(GTest REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
+add_executable(lesto_tests ${sources})
+target_include_directories(lesto_tests PRIVATE .)
+target_link_libraries(lesto_tests PRIVATE lesto_engine GTest::gtest_main)
+# The tests' own code is not worth the optimiser's time.
+target_compile_options(lesto_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+set_target_properties(lesto_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_test(NAME lesto_tests COMMAND lesto_tests)

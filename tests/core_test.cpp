@@ -1,0 +1,160 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <latch>
+#include <thread>
+
+#include "core/atomic_folder.h"
+#include "core/cores.h"
+#include "core/profiler.h"
+#include "core/thread_pool.h"
+#include "cpu/memory.h"
+#include "io/input.h"
+#include "support/helpers.h"
+
+namespace lesto::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Returns only if all of the pool's threads take part.
+void meet(ThreadPool& pool) {
+  std::latch all(pool.size());
+  pool.run(pool.size(), [&](Index) { all.arrive_and_wait(); });
+}
+
+bool runs_each_once(ThreadPool& pool, Index count) {
+  std::vector<int> runs(count);
+  pool.run(count, [&](Index i) { ++runs[i]; });
+  return runs == std::vector(count, 1);
+}
+
+TEST(ThreadPool, RunsEachTaskOnceAndWakesItsSleepers) {
+  ThreadPool pool(5);
+  for (Index round = 0; round < 3000; ++round) ASSERT_TRUE(runs_each_once(pool, round % 40));
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  meet(pool);
+}
+
+TEST(ThreadPool, RunsNestedLoopsAndSurvivesExceptions) {
+  ThreadPool pool(3);
+  std::atomic<int> good = 0;
+  pool.run(8, [&](Index) { good += runs_each_once(pool, 10) ? 1 : 0; });
+  EXPECT_EQ(good, 8);
+  EXPECT_TRUE(fails_with("task 5", [&] {
+    pool.run(9, [](Index i) {
+      if (i == 5) fail("task {}", i);
+    });
+  }));
+  meet(pool);
+}
+
+TEST(ThreadPool, HasWorkersAgainAfterAFork) {
+  auto pool = std::make_unique<ThreadPool>(3);
+  meet(*pool);
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    meet(*pool);
+    pool.reset();
+    _exit(0);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+}
+
+TEST(Cores, TheTightestQuotaOnTheWayUpCounts) {
+  const TemporaryFolder root;
+  root.write("a/cpu.max", "250000 100000\n");
+  root.write("a/b/cpu.max", "max 100000\n");
+  root.write("old/cpu.cfs_quota_us", "50000\n");
+  root.write("old/cpu.cfs_period_us", "100000\n");
+  EXPECT_EQ(cgroup_quota(root.path, "/a/b"), 3);
+  EXPECT_EQ(cgroup_quota(root.path, "/old"), 1);
+  EXPECT_EQ(cgroup_quota(root.path, "/"), 0);
+}
+
+TEST(Arena, ReusesWhatAScopeGaveBackAndRefusesSizesThatOverflow) {
+  Arena arena([](Index bytes) { return std::make_unique<cpu::HostBuffer>(bytes); });
+  const View kept = arena.take(3, 5, DType::f32);
+  const auto take_two = [&] {
+    const Arena::Scope scope(arena);
+    return std::array{cpu::at<char>(arena.take(1, 7, DType::u8)),
+                      cpu::at<char>(arena.take(1 << 14, 1 << 14, DType::u8))};
+  };
+  const auto first = take_two();
+  EXPECT_GE(first[0], cpu::at<char>(kept, 2, 5));
+  EXPECT_EQ(take_two(), first);
+  EXPECT_TRUE(fails_with("not a size", [&] { arena.take(Index{1} << 32, Index{1} << 32, {}); }));
+}
+
+TEST(Profiler, DropsTheFastestAndSlowestTenth) {
+  const Timing timing = trimmed_timing({9, 2, 4, 2, 4, 0, 2, 4, 2, 4});
+  EXPECT_DOUBLE_EQ(timing.mean_ms, 3000);
+  EXPECT_DOUBLE_EQ(timing.deviation_ms, 1000);
+}
+
+// The values are those that the generator's specification publishes.
+TEST(Tandem, MatchesItsSpecification) {
+  using tandem::Words;
+  const tandem::Key key{{1, 2, 3, 4}};
+  EXPECT_EQ(tandem::Key::from_seed(42).words,
+            (Words{0x421d21eb, 0x32d31777, 0x62e7564b, 0xdf2bdf82}));
+  EXPECT_EQ(key.split(0).words, (Words{0xe256e9a1, 0x5020f806, 0x3bd3f7dc, 0x5328763d}));
+  EXPECT_EQ(key.split(1).words, (Words{0xa9ea3f0b, 0x47f97af0, 0xd1844c53, 0x97e9cee2}));
+  EXPECT_EQ(key.purpose(7).words, (Words{0x8048398f, 0x1678e814, 0xd8823983, 0xc4b1045c}));
+  tandem::Stream stream(key);
+  std::vector<Words> blocks(9);
+  for (Words& block : blocks) std::ranges::generate(block, [&] { return stream.next(); });
+  EXPECT_EQ(blocks[0], (Words{0x0a5bcb90, 0x6dfe98bc, 0x9612198a, 0xac115fd8}));
+  EXPECT_EQ(blocks[1], (Words{0x33f598d7, 0xb5c280ca, 0x7a8e7b99, 0x8c362290}));
+  EXPECT_EQ(blocks[8], (Words{0x9da7bac0, 0x4aca79eb, 0xbeb1f65a, 0xe2f0d5a1}));
+}
+
+TEST(AtomicFolder, IsWholeOrAbsentWhicheverCallFails) {
+  bool saved = false;
+  int failing = 0;
+  while (!saved) {
+    const TemporaryFolder parent;
+    const fs::path destination = parent.path / "model";
+    int calls = 0;
+    ++failing;
+    try {
+      AtomicFolder folder(destination, [&] { return ++calls == failing ? ENOSPC : 0; });
+      folder.append("a", "one ");
+      folder.append("b", "two");
+      folder.append("a", "three");
+      folder.commit();
+      saved = true;
+    } catch (const Error& error) {
+      EXPECT_NE(std::string(error.what()).find("No space left"), std::string::npos);
+    }
+    EXPECT_TRUE(!saved || (fs::exists(destination) && calls < failing));
+    for (const fs::path& left : fs::directory_iterator(parent.path)) {
+      EXPECT_EQ(io::read_file(left / "a", 99), "one three") << "when call " << failing << " fails";
+      EXPECT_EQ(io::read_file(left / "b", 99), "two");
+    }
+  }
+  EXPECT_GT(failing, 12);
+}
+
+TEST(AtomicFolder, ReplacesAnEmptyFolderAndNothingElse) {
+  const TemporaryFolder parent;
+  fs::create_directory(parent.path / "model");
+  AtomicFolder::probe(parent.path / "model/");
+  AtomicFolder late(parent.path / "model");
+  late.append("a", "late");
+  AtomicFolder early(parent.path / "model/");
+  early.append("a", "early");
+  early.commit();
+  EXPECT_TRUE(fails_with("the finished files are in", [&] { late.commit(); }));
+  EXPECT_TRUE(fails_with("already exists", [&] { AtomicFolder::probe(parent.path / "model"); }));
+  EXPECT_EQ(io::read_file(parent.path / "model/a", 99), "early");
+}
+
+}  // namespace
+}  // namespace lesto::test

@@ -1,0 +1,271 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "support/helpers.h"
+#include "support/rig.h"
+
+namespace lesto::test {
+namespace {
+
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
+
+class Operations : public OperationTest {
+ protected:
+  // Widths at every vector's edge; the last shape has rows enough for several tasks.
+  void for_each_shape(const std::function<void(Rig&, Index rows, Index cols)>& run,
+                      double roundings = 1) const {
+    for (const Index cols : {2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 333}) {
+      const Index rows = cols == 333 ? 250 : 5;
+      SCOPED_TRACE(fmt::format("{} x {}", rows, cols));
+      expect_matches_reference([&](Rig& rig) { run(rig, rows, cols); }, roundings);
+    }
+  }
+
+  // What an operation of one row makes of `values`: the contents of the last view made.
+  std::vector<double> of_row(const std::vector<float>& values,
+                             const std::function<void(Rig&, View)>& run) const {
+    return on_target([&](Rig& rig) {
+             const View row = rig.wide(1, std::ssize(values));
+             rig.backend.upload(row, values);
+             run(rig, row);
+           })
+        .back();
+  }
+};
+
+TEST_P(Operations, ConvertAndZero) {
+  for_each_shape([](Rig& rig, Index rows, Index cols) {
+    const View in_place = rig.wide(rows, cols);
+    rig.backend.run(ops::Convert{in_place, in_place, {.scale = 3, .mask = rig.mask(rows, cols)}});
+    rig.backend.run(ops::Convert{in_place, rig.narrow(rows, cols, kOutput)});
+    rig.backend.run(ops::Convert{rig.narrow(rows, cols), in_place, {.accumulate = true}});
+    rig.backend.run(ops::Zero{rig.narrow(rows, cols, kOutput)});
+  });
+}
+
+TEST_P(Operations, ConvertRoundsToNearestEvenAndKeepsWhatIsNotFinite) {
+  const std::vector<double> got =
+      of_row({0x1.01p0F, 0x1.03p0F, 0x1.0101p0F, -kInfinity, std::bit_cast<float>(0x7fffffff)},
+             [](Rig& rig, View row) {
+               rig.backend.run(ops::Convert{row, rig.narrow(1, row.cols, kOutput)});
+             });
+  EXPECT_EQ(got[0], bf16() ? 1 : 0x1.01p0);
+  EXPECT_EQ(got[1], bf16() ? 0x1.04p0 : 0x1.03p0);
+  EXPECT_EQ(got[2], bf16() ? 0x1.02p0 : 0x1.0101p0);
+  EXPECT_EQ(got[3], -kInfinity);
+  EXPECT_TRUE(std::isnan(got[4]));
+}
+
+TEST_P(Operations, ActivationsHoldFarFromZeroAndKeepNan) {
+  for (const auto f : {ops::Activation::relu, ops::Activation::swish, ops::Activation::gelu}) {
+    const std::vector<double> got = of_row({-1e30F, -200, 200, 1e30F, kNan}, [&](Rig& rig, View x) {
+      rig.backend.run(ops::Convert{x, x, {.activation = f}});
+    });
+    EXPECT_EQ(std::vector(got.begin(), got.end() - 1), (std::vector<double>{0, 0, 200, 1e30F}));
+    EXPECT_TRUE(std::isnan(got.back()));
+  }
+}
+
+TEST_P(Operations, ColumnSumsAndReduceByIndex) {
+  for_each_shape([](Rig& rig, Index rows, Index cols) {
+    rig.backend.run(ops::ColumnSums{rig.narrow(rows, cols), rig.wide(1, cols)});
+    rig.backend.run(
+        ops::ReduceByIndex{rig.indices(rows, 7), rig.wide(rows, cols), rig.wide(9, cols)});
+  });
+}
+
+TEST_P(Operations, AnIndexOutOfRangeIsNamed) {
+  on_target([](Rig& rig) {
+    for (const std::int32_t index : {-1, 4}) {
+      const ops::ReduceByIndex op{rig.integers(2, 1, {0, index}), rig.wide(2, 3), rig.wide(4, 3)};
+      EXPECT_TRUE(
+          fails_with(fmt::format("index {} at position 1", index), [&] { rig.backend.run(op); }));
+    }
+  });
+}
+
+TEST_P(Operations, Embed) {
+  for_each_shape([](Rig& rig, Index rows, Index cols) {
+    rig.backend.run(ops::Embed{rig.indices(rows, 11), rig.indices(rows, 6), rig.wide(11, cols),
+                               rig.wide(6, cols), 2.5, rig.mask(rows, cols),
+                               rig.wide(rows, cols, kOutput)});
+  });
+}
+
+TEST_P(Operations, AddNorm) {
+  for (const int variant : {0, 1, 2}) {
+    for_each_shape([&](Rig& rig, Index rows, Index cols) {
+      ops::AddNorm op{.stream = rig.wide(rows, cols, {4, 2}),
+                      .gain = rig.wide(1, cols),
+                      .bias = rig.wide(1, cols),
+                      .post_norm = variant == 1,
+                      .out = rig.narrow(rows, cols, kOutput)};
+      if (variant < 2) {
+        op.branch = rig.narrow(rows, cols);
+        op.mask = rig.mask(rows, cols);
+        op.unit = rig.narrow(rows, cols, kOutput);
+        op.inverse_deviation = rig.wide(rows, 1, kOutput);
+      }
+      rig.backend.run(op);
+    }, 2);
+  }
+}
+
+TEST_P(Operations, AddNormBackward) {
+  for (const bool post_norm : {false, true}) {
+    for_each_shape([&](Rig& rig, Index rows, Index cols) {
+      const View d = rig.narrow(rows, cols);
+      const View d_stream = rig.wide(rows, cols);
+      const View gain = rig.wide(1, cols);
+      const ops::AddNorm forward{.stream = d_stream,
+                                 .mask = rig.mask(rows, cols),
+                                 .gain = gain,
+                                 .bias = gain,
+                                 .post_norm = post_norm,
+                                 .out = d,
+                                 .unit = rig.narrow(rows, cols),
+                                 .inverse_deviation = rig.wide(rows, 1, {0.5, 1})};
+      rig.backend.run(
+          ops::AddNormBackward{forward, d, d_stream, d, rig.wide(1, cols), rig.wide(1, cols)});
+    });
+  }
+}
+
+TEST_P(Operations, AttentionForwardAndBackward) {
+  // Lengths at the edges of tiles, vectors and blocks of queries.
+  const std::vector<std::int32_t> queries{0, 1, 3, 10, 26, 43, 90, 138, 187, 284};
+  const std::vector<std::int32_t> others{0, 65, 66, 81, 83, 147, 180, 189, 206, 237};
+  for (const Index head_width : {1, 4, 7, 16, 33, 64, 80}) {
+    for (const int kind : {0, 1, 2}) {  // self, causal, cross
+      SCOPED_TRACE(fmt::format("head width {}, kind {}", head_width, kind));
+      const ops::Starts keys = kind == 2 ? others : queries;
+      const Index heads = 2;
+      const Index width = heads * head_width;
+      const Index n = queries.back();
+      const Index m = keys.back();
+      expect_matches_reference([&](Rig& rig) {
+        const bool drop = (kind + head_width) % 2 == 0;
+        const ops::Attention op{rig.narrow(n, width, {2}), rig.narrow(m, width, {2}),
+                                rig.narrow(m, width), queries, keys, heads, kind == 1,
+                                drop ? rig.mask(n * heads, ops::longest(keys)) : ops::Mask(),
+                                rig.narrow(n, width, kOutput), rig.wide(n, heads, kOutput)};
+        rig.backend.run(op);
+        rig.backend.run(ops::AttentionBackward{op, rig.narrow(n, width),
+                                               rig.narrow(n, width, kOutput),
+                                               rig.narrow(m, width, kOutput),
+                                               rig.narrow(m, width, kOutput)});
+      }, 4, 1);
+    }
+  }
+}
+
+TEST_P(Operations, DecodeAttention) {
+  for (const bool slots : {false, true}) {
+    for_each_shape([&](Rig& rig, Index rows, Index head_width) {
+      const Index width = 3 * head_width;
+      std::vector<std::int32_t> ranges;
+      for (std::int32_t i = 0; i < rows; ++i) {
+        ranges.insert(ranges.end(), {i % 4, i % 4 + 1 + i * 8 % 35});
+      }
+      rig.backend.run(ops::DecodeAttention{rig.narrow(rows, width, {2}), rig.narrow(40, width, {2}),
+                                           rig.narrow(40, width), rig.integers(rows, 2, ranges),
+                                           slots ? rig.indices(39, 40) : View(), 3,
+                                           rig.narrow(rows, width, kOutput)});
+    }, 2);
+  }
+}
+
+TEST_P(Operations, CrossEntropy) {
+  for (const double smoothing : {0.0, 0.1}) {
+    for_each_shape([&](Rig& rig, Index rows, Index cols) {
+      const View targets = rig.indices(rows, cols);
+      for (const bool gradient : {false, true}) {
+        // Far enough from zero that a softmax without its shift would overflow.
+        rig.backend.run(ops::CrossEntropy{rig.narrow(rows, cols, {60, 40}), targets, smoothing,
+                                          rig.wide(rows, 1, kOutput), gradient});
+      }
+    }, 2);
+  }
+}
+
+TEST_P(Operations, CrossEntropyDoesNotHideWhatIsNotFinite) {
+  for (const float bad : {kNan, kInfinity}) {
+    const std::vector<double> loss = of_row({1, 2, bad, 3}, [](Rig& rig, View logits) {
+      const View target = rig.integers(1, 1, {0});
+      rig.backend.run(ops::CrossEntropy{logits, target, 0, rig.wide(1, 1)});
+    });
+    EXPECT_FALSE(std::isfinite(loss[0]));
+  }
+}
+
+TEST_P(Operations, TopK) {
+  for_each_shape([](Rig& rig, Index rows, Index cols) {
+    const View logits = rig.weights(rows, cols);  // in bf16, with many ties
+    for (const Index k : {Index{1}, std::min<Index>(6, cols), cols}) {
+      rig.backend.run(ops::TopK{logits, rig.wide(rows, k, kOutput), rig.integers(rows, k, {})});
+    }
+  });
+}
+
+TEST_P(Operations, TopKGivesTiesToTheLowerIndex) {
+  std::vector<float> logits(40, -kInfinity);
+  logits[37] = logits[3] = logits[20] = 1;
+  const std::vector<double> best = of_row(logits, [](Rig& rig, View row) {
+    rig.backend.run(ops::TopK{row, rig.wide(1, 5), rig.integers(1, 5, {})});
+  });
+  EXPECT_EQ(best, (std::vector<double>{3, 20, 37, 0, 1}));
+}
+
+TEST_P(Operations, AdamClipsLargeGradientsAndSkipsThoseNotFinite) {
+  for (const Index n : {1, 15, 16, 17, 100'003}) {
+    for (const double scale : {1e-3, 10.0, double{kInfinity}}) {
+      expect_matches_reference([&](Rig& rig) {
+        const View gradients = rig.wide(1, n);
+        const View sum_squares = rig.wide(1, 1, kOutput);
+        rig.backend.run(ops::SumSquares{gradients, sum_squares});
+        rig.backend.run(ops::Adam{rig.wide(1, n), gradients, rig.wide(1, n, {1e-3}),
+                                  rig.wide(1, n, {1e-6, 2e-6}), sum_squares, scale, 1, 0.1, 0.9,
+                                  0.98, 1e-4, 3});
+      });
+    }
+  }
+}
+
+TEST_P(Operations, RandomFillsFollowTheScalarStream) {
+  const tandem::Key key = tandem::Key::from_seed(5);
+  for (const Index n : {1, 511, 512, 513, 2047, 2048, 2049, 70'001}) {
+    const Case run = [&](Rig& rig) {
+      rig.backend.run(ops::UniformFill{key, 0, 1, rig.wide(1, n, kOutput)});
+      rig.backend.run(ops::UniformFill{key, -2, 2, rig.wide(1, n, kOutput)});
+      rig.backend.run(ops::MaskFill{key, 58982, rig.bytes(n)});
+    };
+    EXPECT_EQ(on_target(run, 3), on_reference(run)) << n;
+  }
+}
+
+TEST_P(Operations, MasksKeepTheirShare) {
+  for (const std::uint16_t keep : {1, 6554, 32768, 58982, 65535}) {
+    const Index bytes = 1 << 17;
+    const auto views = on_target([&](Rig& rig) {
+      rig.backend.run(ops::MaskFill{tandem::Key::from_seed(keep), keep, rig.bytes(bytes)});
+    });
+    double set = 0;
+    for (const double byte : views[0]) set += std::popcount(static_cast<unsigned>(byte));
+    const double p = keep / 65536.0;
+    EXPECT_NEAR(set, 8 * bytes * p, 4 * std::sqrt(8 * bytes * p * (1 - p))) << keep;
+  }
+}
+
+TEST_P(Operations, LeaveTheCallersDenormalsAlone) {
+  on_target([](Rig& rig) { rig.backend.run(ops::Zero{rig.wide(1, 1)}); });
+  const volatile float smallest_normal = std::numeric_limits<float>::min();
+  EXPECT_NE(std::bit_cast<std::uint32_t>(smallest_normal / 2), 0U);
+}
+
+INSTANTIATE_TEST_SUITE_P(, Operations, testing::ValuesIn(all_targets()),
+                         testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace lesto::test

@@ -1,0 +1,148 @@
+#include "support/rig.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "support/reference_backend.h"
+
+namespace lesto::test {
+namespace {
+
+constexpr std::uint8_t kGuard = 0xff;
+
+View as_bytes(View view) {
+  const Index size = size_of(view.type);
+  return {view.buffer, view.offset, view.rows, view.cols * size, view.stride * size, DType::u8};
+}
+
+std::vector<std::uint8_t> read_bytes(ops::Backend& backend, View view) {
+  std::vector<std::uint8_t> bytes(as_bytes(view).size());
+  backend.read(view, bytes.data());
+  return bytes;
+}
+
+void write_guards(ops::Backend& backend, View view) {
+  backend.write(view, std::vector(as_bytes(view).size(), kGuard).data());
+}
+
+std::vector<double> read_row(ops::Backend& backend, View row) {
+  const auto widened = [](const auto& x) { return std::vector<double>(x.begin(), x.end()); };
+  if (row.type == DType::u8) return widened(read_bytes(backend, row));
+  if (row.type == DType::i32) return widened(backend.download_integers(row));
+  return backend.download<double>(row);
+}
+
+double typical(const std::vector<double>& values) {
+  double squares = 0;
+  for (const double x : values) squares += std::isfinite(x) ? x * x : 0;
+  return std::sqrt(squares / static_cast<double>(values.size()));
+}
+
+}  // namespace
+
+std::ostream& operator<<(std::ostream& stream, const Target& target) {
+  return stream << name_of(target.isa) << "_in_" << name_of(target.narrow);
+}
+
+std::vector<Target> all_targets() {
+  std::vector<Target> targets;
+  for (const cpu::Isa isa : cpu::supported_isas()) {
+    targets.insert(targets.end(), {{isa, DType::f32}, {isa, DType::bf16}});
+  }
+  return targets;
+}
+
+View Rig::guarded(Index rows, Index cols, DType type, bool contiguous) {
+  const Index margin = contiguous ? 0 : 1;
+  ops::Tensor whole = backend.tensor(rows + 2, contiguous ? cols : (cols + 2) | 1, type);
+  write_guards(backend, whole.view);
+  const View inner = whole.view.block(1, margin, rows, cols);
+  blocks_.push_back({std::move(whole), inner});
+  return inner;
+}
+
+View Rig::floats(Index rows, Index cols, DType type, Fill fill, DType rounded_to) {
+  const View view = guarded(rows, cols, stored(type), fill.contiguous);
+  std::uniform_real_distribution<double> uniform(-1, 1);
+  std::vector<float> row(cols);
+  for (Index i = 0; i < rows && !fill.output; ++i) {
+    for (float& x : row) {
+      x = static_cast<float>(fill.centre + fill.spread * uniform(random_));
+      if (type == DType::bf16 || rounded_to == DType::bf16) x = to_f32(to_bf16(x));
+      if (absolute_) x = std::abs(x);
+    }
+    backend.upload(view.row_range(i, 1), row);
+  }
+  return view;
+}
+
+View Rig::integers(Index rows, Index cols, const std::vector<std::int32_t>& values) {
+  const View view = guarded(rows, cols, DType::i32, true);
+  if (!values.empty()) backend.upload(view, values);
+  return view;
+}
+
+View Rig::indices(Index rows, Index limit) {
+  std::vector<std::int32_t> values(rows);
+  std::ranges::generate(values, [&] { return random_() % limit; });
+  return integers(rows, 1, values);
+}
+
+View Rig::bytes(Index count) { return guarded(1, count, DType::u8, true); }
+
+ops::Mask Rig::mask(Index rows, Index cols) {
+  const View bits = guarded(rows, ops::mask_bytes(cols), DType::u8, true);
+  std::vector<std::uint8_t> values(bits.size());
+  std::ranges::generate(values, [&] { return random_() | random_(); });
+  backend.write(bits, values.data());
+  return {bits, 4.0 / 3};
+}
+
+std::vector<std::vector<double>> Rig::contents() {
+  std::vector<std::vector<double>> all;
+  for (const Block& block : blocks_) {
+    std::vector<double>& values = all.emplace_back();
+    for (Index i = 0; i < block.inner.rows; ++i) {
+      const View row = block.inner.row_range(i, 1);
+      std::ranges::copy(read_row(backend, row), std::back_inserter(values));
+      write_guards(backend, row);
+    }
+    const std::vector<std::uint8_t> rest = read_bytes(backend, block.whole.view);
+    EXPECT_EQ(std::ranges::count(rest, kGuard), std::ssize(rest)) << "round view " << all.size();
+  }
+  return all;
+}
+
+std::vector<std::vector<double>> OperationTest::on_target(const Case& run, int threads) const {
+  const auto backend = cpu::make_backend(threads, GetParam().isa);
+  Rig rig(*backend, GetParam().narrow);
+  run(rig);
+  return rig.contents();
+}
+
+std::vector<std::vector<double>> OperationTest::on_reference(const Case& run, bool absolute) const {
+  ReferenceBackend backend;
+  Rig rig(backend, GetParam().narrow, absolute);
+  run(rig);
+  return rig.contents();
+}
+
+void OperationTest::expect_matches_reference(const Case& run, double roundings, double terms) const {
+  const double tolerance = roundings * (bf16() ? 0x1p-8 : 0x1p-19);
+  const auto want = on_reference(run);
+  const auto got = on_target(run);
+  const auto threaded = on_target(run, 3);
+  for (std::size_t view = 0; view < want.size(); ++view) {
+    const double floor = std::max(typical(want[view]), terms);
+    for (std::size_t i = 0; i < want[view].size(); ++i) {
+      const double expected = want[view][i];
+      ASSERT_NEAR(got[view][i], expected, tolerance * std::max(floor, std::abs(expected)))
+          << "element " << i << " of view " << view + 1;
+      ASSERT_EQ(std::bit_cast<Index>(threaded[view][i]), std::bit_cast<Index>(got[view][i]))
+          << "on three threads, element " << i << " of view " << view + 1;
+    }
+  }
+}
+
+}  // namespace lesto::test

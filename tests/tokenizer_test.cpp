@@ -1,0 +1,58 @@
+#include <algorithm>
+
+#include "support/helpers.h"
+#include "text/learn_vocabulary.h"
+#include "text/unicode.h"
+
+namespace lesto::test {
+namespace {
+
+text::Tokenizer learn(const std::vector<std::string>& sentences, Index size) {
+  return text::learn_vocabulary(std::vector<std::string_view>(sentences.begin(), sentences.end()),
+                                size);
+}
+
+TEST(Tokenizer, GivesAnyTextBackUnchanged) {
+  const std::vector<std::string> parts{"the",   "cat",    " ",    "  ",     "\t",     "\n",
+                                       "é",     "e\u0301", "ﬁ",    "東京",   "😀",     "\u2581",
+                                       "<unk>", "</s>",   "<pad>", "<0x41>", "\u2585", "\u00a0"};
+  std::mt19937 random(1);
+  std::vector<std::string> texts(2000);
+  for (std::string& text : texts) {
+    while (random() % 8 != 0) text += parts[random() % parts.size()];
+  }
+  // Whether the vocabulary has met such text or not.
+  for (const text::Tokenizer& tokenizer : {learn({"the cat"}, 400), learn(texts, 400)}) {
+    for (const std::string& text : texts) {
+      const text::Tokenizer::Ids ids = tokenizer.encode_target(text);
+      ASSERT_EQ(tokenizer.decode(ids), text);
+      ASSERT_EQ(std::ranges::find(ids, tokenizer.end_id()), ids.end() - 1);
+    }
+  }
+}
+
+TEST(Tokenizer, TheSizeIsACeilingWhateverTheCorpus) {
+  std::u32string many;
+  for (char32_t c = 0x4e00; c < 0x4e00 + 900; ++c) many += c;
+  for (const std::string& sentence :
+       {std::string("a"), std::string("\x01"), text::to_utf8(many), std::string(100'000, 'x')}) {
+    for (const Index size : {text::kSmallestVocabulary, Index{1000}}) {
+      const text::Tokenizer tokenizer = learn({sentence}, size);
+      EXPECT_LE(std::ssize(tokenizer.pieces()), size);
+      EXPECT_EQ(tokenizer.end_id(), 0);
+      EXPECT_EQ(tokenizer.pad_id(), std::ssize(tokenizer.pieces()) - 1);
+      EXPECT_EQ(tokenizer.decode(tokenizer.encode_source(sentence)), sentence);
+    }
+  }
+}
+
+TEST(Unicode, OneLineHasNoBreakAndNoHalfCharacter) {
+  EXPECT_EQ(text::on_one_line("a\nb\r\u2028c\xe6\x9d"), "a b  c\ufffd");
+  EXPECT_EQ(text::trim("\u3000 a b\u00a0\t"), "a b");
+  int spaces = 0;
+  for (char32_t c = 0; c < 0x110000; ++c) spaces += text::is_space(c) ? 1 : 0;
+  EXPECT_EQ(spaces, 29);
+}
+
+}  // namespace
+}  // namespace lesto::test

@@ -1,0 +1,68 @@
+#include <algorithm>
+#include <map>
+
+#include "support/helpers.h"
+#include "train/batches.h"
+#include "train/corpus.h"
+#include "train/schedule.h"
+
+namespace lesto::test {
+namespace {
+
+TEST(Batches, DealEachPairOnceAnEpochWithinTheirBudget) {
+  nn::Batch corpus;
+  for (std::int32_t i = 0; i < 100; ++i) {
+    corpus.add(std::vector(1 + i % 7, i), std::vector(i == 50 ? 99 : 1 + i % 5, i));
+  }
+  train::Batches batches(corpus, 20, {});
+  std::vector<std::int32_t> dealt;
+  while (batches.pairs_dealt() < 300) {
+    const nn::Batch batch = batches.next(300);
+    EXPECT_TRUE(batch.size() == 1 || (batch.target.tokens() <= 20 && batch.source.tokens() <= 40));
+    for (Index s = 0; s < batch.size(); ++s) {
+      EXPECT_EQ(batch.source[s][0], batch.target[s][0]);
+      dealt.push_back(batch.source[s][0]);
+    }
+  }
+  ASSERT_EQ(dealt.size(), 300);
+  const auto epoch = [&](Index n) { return std::span(dealt).subspan(100 * n, 100); };
+  for (Index n = 0; n < 3; ++n) {
+    EXPECT_TRUE(std::ranges::is_permutation(epoch(n), train::shuffled(100, {})));
+  }
+  EXPECT_FALSE(std::ranges::equal(epoch(0), epoch(1)));
+}
+
+TEST(Batches, EveryOrderIsAsLikely) {
+  std::map<std::vector<std::int32_t>, int> counts;
+  for (int seed = 0; seed < 6000; ++seed) ++counts[train::shuffled(3, tandem::Key::from_seed(seed))];
+  EXPECT_EQ(counts.size(), 6);
+  for (const auto& [order, count] : counts) EXPECT_NEAR(count, 1000, 120);
+}
+
+TEST(Schedule, RisesForAnEighthOr4000StepsAndFallsToZero) {
+  EXPECT_DOUBLE_EQ(train::rate_share(50, 0.0625), 0.5);
+  EXPECT_DOUBLE_EQ(train::rate_share(100, 0.125), 1);
+  EXPECT_DOUBLE_EQ(train::rate_share(450, 0.5625), 0.5);
+  EXPECT_DOUBLE_EQ(train::rate_share(800, 1.01), 0);
+  EXPECT_DOUBLE_EQ(train::rate_share(4000, 0.004), 1);
+}
+
+TEST(Corpus, SaysWhatItLeavesOutAndKeepsValidationSourcesApart) {
+  std::vector<std::string> notes;
+  const train::Note note = [&](const std::string& line) { notes.push_back(line); };
+  train::Corpus training = train::clean(
+      "training", {{" a\rb ", "1"}, {"c", " "}, {"d", "2"}, {"e", "3"}, {"d", "4"}, {"f", "5"}},
+      note);
+  train::keep_apart(training, train::clean("validation", {{"d", "6"}}, note), note);
+
+  std::vector<std::string> kept;
+  for (const auto& entry : training.entries) kept.push_back(entry.pair.source + entry.pair.target);
+  EXPECT_EQ(kept, (std::vector<std::string>{"a b1", "e3", "f5"}));
+  EXPECT_EQ(notes,
+            (std::vector<std::string>{
+                "Left out 1 training pair with an empty side (first at line 2)",
+                "Left out 2 training pairs whose source is used for validation (first at line 3)"}));
+}
+
+}  // namespace
+}  // namespace lesto::test
