@@ -43,9 +43,9 @@ std::string profile_table(const Profile& profile) {
   std::string table = fmt::format("{:<12}{:>10}{:>19}{:>19}{:>17}\n", "ms a step", "forward",
                                   "backward", "both", "share");
   const auto add_row = [&](const PartTiming& part) {
-    table += fmt::format("{:<12}{}{}{}{:7.1f}%\n", part.name, cell(part.forward),
-                         cell(part.backward), cell(part.total),
-                         100 * part.total.mean_ms / profile.step.total.mean_ms);
+    table +=
+        fmt::format("{:<12}{}{}{}{:7.1f}%\n", part.name, cell(part.forward), cell(part.backward),
+                    cell(part.total), 100 * part.total.mean_ms / profile.step.total.mean_ms);
   };
   for (const PartTiming& part : profile.parts) add_row(part);
   add_row(profile.step);

@@ -50,9 +50,10 @@ void ProgressBar::update(const train::Progress& progress) {
   const bool first_or_last = progress.steps == 1 || progress.done >= 1;
   if (!first_or_last && since_shown_.seconds() < (terminal_ ? 0.1 : 10)) return;
   since_shown_.lap();
-  const std::string figures = fmt::format(
-      "{:3.0f}%  step {}  loss {:.3f}  {:.0f} tokens/s  {} left", std::floor(100 * progress.done),
-      progress.steps, progress.loss, progress.tokens_per_second(), clock_time(progress.seconds_left));
+  const std::string figures =
+      fmt::format("{:3.0f}%  step {}  loss {:.3f}  {:.0f} tokens/s  {} left",
+                  std::floor(100 * progress.done), progress.steps, progress.loss,
+                  progress.tokens_per_second(), clock_time(progress.seconds_left));
   if (!terminal_) return tell(figures + '\n');
   live_ = with_bar(figures, progress.done);
   tell(fmt::format("{}{}", kClearLine, live_));

@@ -81,8 +81,9 @@ void run(TrainFlags& flags) {
     output.write_json(report_json(report));
   } else {
     const bool cut = report.stopped == "interrupted";
-    output.write(fmt::format("Saved {} after {} steps in {:.0f} s: {}\n", flags.options.out.string(),
-                             report.progress.steps, flags.options.started.seconds(),
+    output.write(fmt::format("Saved {} after {} steps in {:.0f} s: {}\n",
+                             flags.options.out.string(), report.progress.steps,
+                             flags.options.started.seconds(),
                              cut ? "interrupted" : fmt::format("--{} reached", report.stopped)));
   }
   if (report.stopped == "interrupted") throw CLI::RuntimeError(kInterrupted);
@@ -104,7 +105,9 @@ void add_train(CLI::App& app) {
   train::Options& options = flags->options;
   CLI::App& command = *app.add_subcommand("train", "Train a model on aligned text files");
   add_corpus_flags(command, flags->corpus, true);
-  command.add_option("--out", options.out, "The new model's folder")->required()->type_name("MODEL");
+  command.add_option("--out", options.out, "The new model's folder")
+      ->required()
+      ->type_name("MODEL");
   auto* valid_source = command.add_option("--valid-src", flags->valid_source,
                                           "Validation sources; default: held out from the corpus");
   auto* valid_target = command.add_option("--valid-tgt", flags->valid_target, "Their translations");

@@ -52,8 +52,8 @@ void refuse_same_file(const TranslateFlags& flags) {
 void run(const TranslateFlags& flags) {
   const auto check_nbest = [&](Index beam) {
     if (flags.options.nbest <= beam) return;
-    throw CLI::ValidationError(
-        fmt::format("--nbest {} is more than the beam, {}; raise --beam", flags.options.nbest, beam));
+    throw CLI::ValidationError(fmt::format("--nbest {} is more than the beam, {}; raise --beam",
+                                           flags.options.nbest, beam));
   };
   check_nbest(flags.options.beam.value_or(translate::kWidestBeam));
   refuse_same_file(flags);

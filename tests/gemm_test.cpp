@@ -22,7 +22,8 @@ class Gemm : public OperationTest {
     SCOPED_TRACE(fmt::format("{} x {} x {}, transposed {} {}", shape.m, shape.n, shape.k,
                              shape.transpose_a, shape.transpose_b));
     const Case run = [&](Rig& rig) {
-      const View a = shape.transpose_a ? rig.narrow(shape.k, shape.m) : rig.narrow(shape.m, shape.k);
+      const View a =
+          shape.transpose_a ? rig.narrow(shape.k, shape.m) : rig.narrow(shape.m, shape.k);
       const Index rows = shape.transpose_b ? shape.n : shape.k;
       const Index cols = shape.transpose_b ? shape.k : shape.n;
       const View b = shape.wide_b ? rig.weights(rows, cols) : rig.narrow(rows, cols);
@@ -69,17 +70,24 @@ TEST_P(Gemm, AppliesEachEpilogue) {
     for (const Index k : {40, 1100}) {
       const Index m = 13;
       const Index n = 277;
-      expect_matches_reference([&](Rig& rig) {
-        const ops::Operand a{rig.narrow(m, k)};
-        const ops::Operand b = ops::transposed(rig.weights(n, k));
-        const double scale = 5 / std::sqrt(static_cast<double>(k));
-        const View before = rig.narrow(m, n, kOutput);
-        rig.backend.run(ops::Gemm{a, b, rig.narrow(m, n, kOutput),
-                                  {scale, rig.wide(1, n), before, f, {}, rig.mask(m, n)}});
-        rig.backend.run(ops::Gemm{a, b, rig.narrow(m, n),
-                                  {scale, {}, {}, f, rig.narrow(m, n, {4}), rig.mask(m, n), true}});
-        rig.backend.run(ops::Gemm{a, b, rig.wide(m, n), {.activation = f, .accumulate = true}});
-      }, 2);
+      expect_matches_reference(
+          [&](Rig& rig) {
+            const ops::Operand a{rig.narrow(m, k)};
+            const ops::Operand b = ops::transposed(rig.weights(n, k));
+            const double scale = 5 / std::sqrt(static_cast<double>(k));
+            const View before = rig.narrow(m, n, kOutput);
+            rig.backend.run(ops::Gemm{a,
+                                      b,
+                                      rig.narrow(m, n, kOutput),
+                                      {scale, rig.wide(1, n), before, f, {}, rig.mask(m, n)}});
+            rig.backend.run(
+                ops::Gemm{a,
+                          b,
+                          rig.narrow(m, n),
+                          {scale, {}, {}, f, rig.narrow(m, n, {4}), rig.mask(m, n), true}});
+            rig.backend.run(ops::Gemm{a, b, rig.wide(m, n), {.activation = f, .accumulate = true}});
+          },
+          2);
     }
   }
 }
@@ -110,8 +118,9 @@ TEST_P(Gemm, NamesShapesThatDoNotFit) {
     const View b = rig.narrow(3, 5);
     const View c = rig.wide(2, 4);
     EXPECT_TRUE(fails_with("[2, 3] by [2, 3]", [&] { rig.backend.run(ops::Gemm{{a}, {a}, c}); }));
-    EXPECT_TRUE(fails_with("expected c to be f32 [2, 5], got f32 [2, 4]",
-                           [&] { rig.backend.run(ops::Gemm{{a}, {b}, c}); }));
+    EXPECT_TRUE(fails_with("expected c to be f32 [2, 5], got f32 [2, 4]", [&] {
+      rig.backend.run(ops::Gemm{{a}, {b}, c});
+    }));
   });
 }
 

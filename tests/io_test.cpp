@@ -65,8 +65,8 @@ class Safetensors : public testing::Test {
   }
 
   TemporaryFolder folder_;
-  std::string good_ = io::safetensors_header({{"b", {1, 2}}, {"a", {1}}}) +
-                      "\0\0\x80\x3f\0\0\0\x40\0\0\x40\xc0"s;
+  std::string good_ =
+      io::safetensors_header({{"b", {1, 2}}, {"a", {1}}}) + "\0\0\x80\x3f\0\0\0\x40\0\0\x40\xc0"s;
 };
 
 TEST_F(Safetensors, ReadsWhatWasWritten) {
@@ -98,8 +98,8 @@ TEST_F(Safetensors, RefusesHeadersThatLie) {
 TEST(Json, NamesTheFileAndTheKey) {
   const io::JsonObject json("f.json", R"({"width": "wide", "none": null})");
   EXPECT_EQ(json.get<Index>("none", 4), 4);
-  EXPECT_TRUE(fails_with(R"(f.json: "width" should be a whole number)",
-                         [&] { json.get<Index>("width"); }));
+  EXPECT_TRUE(
+      fails_with(R"(f.json: "width" should be a whole number)", [&] { json.get<Index>("width"); }));
   EXPECT_TRUE(fails_with(R"(f.json lacks "depth")", [&] { json.get<Index>("depth"); }));
 }
 

@@ -96,20 +96,22 @@ TEST_P(Operations, Embed) {
 
 TEST_P(Operations, AddNorm) {
   for (const int variant : {0, 1, 2}) {
-    for_each_shape([&](Rig& rig, Index rows, Index cols) {
-      ops::AddNorm op{.stream = rig.wide(rows, cols, {4, 2}),
-                      .gain = rig.wide(1, cols),
-                      .bias = rig.wide(1, cols),
-                      .post_norm = variant == 1,
-                      .out = rig.narrow(rows, cols, kOutput)};
-      if (variant < 2) {
-        op.branch = rig.narrow(rows, cols);
-        op.mask = rig.mask(rows, cols);
-        op.unit = rig.narrow(rows, cols, kOutput);
-        op.inverse_deviation = rig.wide(rows, 1, kOutput);
-      }
-      rig.backend.run(op);
-    }, 2);
+    for_each_shape(
+        [&](Rig& rig, Index rows, Index cols) {
+          ops::AddNorm op{.stream = rig.wide(rows, cols, {4, 2}),
+                          .gain = rig.wide(1, cols),
+                          .bias = rig.wide(1, cols),
+                          .post_norm = variant == 1,
+                          .out = rig.narrow(rows, cols, kOutput)};
+          if (variant < 2) {
+            op.branch = rig.narrow(rows, cols);
+            op.mask = rig.mask(rows, cols);
+            op.unit = rig.narrow(rows, cols, kOutput);
+            op.inverse_deviation = rig.wide(rows, 1, kOutput);
+          }
+          rig.backend.run(op);
+        },
+        2);
   }
 }
 
@@ -145,48 +147,59 @@ TEST_P(Operations, AttentionForwardAndBackward) {
       const Index width = heads * head_width;
       const Index n = queries.back();
       const Index m = keys.back();
-      expect_matches_reference([&](Rig& rig) {
-        const bool drop = (kind + head_width) % 2 == 0;
-        const ops::Attention op{rig.narrow(n, width, {2}), rig.narrow(m, width, {2}),
-                                rig.narrow(m, width), queries, keys, heads, kind == 1,
-                                drop ? rig.mask(n * heads, ops::longest(keys)) : ops::Mask(),
-                                rig.narrow(n, width, kOutput), rig.wide(n, heads, kOutput)};
-        rig.backend.run(op);
-        rig.backend.run(ops::AttentionBackward{op, rig.narrow(n, width),
-                                               rig.narrow(n, width, kOutput),
-                                               rig.narrow(m, width, kOutput),
-                                               rig.narrow(m, width, kOutput)});
-      }, 4, 1);
+      expect_matches_reference(
+          [&](Rig& rig) {
+            const bool drop = (kind + head_width) % 2 == 0;
+            const ops::Attention op{rig.narrow(n, width, {2}),
+                                    rig.narrow(m, width, {2}),
+                                    rig.narrow(m, width),
+                                    queries,
+                                    keys,
+                                    heads,
+                                    kind == 1,
+                                    drop ? rig.mask(n * heads, ops::longest(keys)) : ops::Mask(),
+                                    rig.narrow(n, width, kOutput),
+                                    rig.wide(n, heads, kOutput)};
+            rig.backend.run(op);
+            rig.backend.run(ops::AttentionBackward{
+                op, rig.narrow(n, width), rig.narrow(n, width, kOutput),
+                rig.narrow(m, width, kOutput), rig.narrow(m, width, kOutput)});
+          },
+          4, 1);
     }
   }
 }
 
 TEST_P(Operations, DecodeAttention) {
   for (const bool slots : {false, true}) {
-    for_each_shape([&](Rig& rig, Index rows, Index head_width) {
-      const Index width = 3 * head_width;
-      std::vector<std::int32_t> ranges;
-      for (std::int32_t i = 0; i < rows; ++i) {
-        ranges.insert(ranges.end(), {i % 4, i % 4 + 1 + i * 8 % 35});
-      }
-      rig.backend.run(ops::DecodeAttention{rig.narrow(rows, width, {2}), rig.narrow(40, width, {2}),
-                                           rig.narrow(40, width), rig.integers(rows, 2, ranges),
-                                           slots ? rig.indices(39, 40) : View(), 3,
-                                           rig.narrow(rows, width, kOutput)});
-    }, 2);
+    for_each_shape(
+        [&](Rig& rig, Index rows, Index head_width) {
+          const Index width = 3 * head_width;
+          std::vector<std::int32_t> ranges;
+          for (std::int32_t i = 0; i < rows; ++i) {
+            ranges.insert(ranges.end(), {i % 4, i % 4 + 1 + i * 8 % 35});
+          }
+          rig.backend.run(ops::DecodeAttention{
+              rig.narrow(rows, width, {2}), rig.narrow(40, width, {2}), rig.narrow(40, width),
+              rig.integers(rows, 2, ranges), slots ? rig.indices(39, 40) : View(), 3,
+              rig.narrow(rows, width, kOutput)});
+        },
+        2);
   }
 }
 
 TEST_P(Operations, CrossEntropy) {
   for (const double smoothing : {0.0, 0.1}) {
-    for_each_shape([&](Rig& rig, Index rows, Index cols) {
-      const View targets = rig.indices(rows, cols);
-      for (const bool gradient : {false, true}) {
-        // Far enough from zero that a softmax without its shift would overflow.
-        rig.backend.run(ops::CrossEntropy{rig.narrow(rows, cols, {60, 40}), targets, smoothing,
-                                          rig.wide(rows, 1, kOutput), gradient});
-      }
-    }, 2);
+    for_each_shape(
+        [&](Rig& rig, Index rows, Index cols) {
+          const View targets = rig.indices(rows, cols);
+          for (const bool gradient : {false, true}) {
+            // Far enough from zero that a softmax without its shift would overflow.
+            rig.backend.run(ops::CrossEntropy{rig.narrow(rows, cols, {60, 40}), targets, smoothing,
+                                              rig.wide(rows, 1, kOutput), gradient});
+          }
+        },
+        2);
   }
 }
 

@@ -69,7 +69,8 @@ TEST(SplitLine, CopiesWhatHasNoLetterAndCutsAtTheStrongestMark) {
   EXPECT_EQ(shown("", 99), Parts{});
   EXPECT_EQ(shown(" --- 12:30", 99), Parts{" --- 12:30"});
   EXPECT_EQ(shown("\t Ciao. ", 99), (Parts{"\t ", "[Ciao.]", " "}));
-  EXPECT_EQ(shown("One two. Six, ten and more", 20), (Parts{"[One two.]", " ", "[Six, ten and more]"}));
+  EXPECT_EQ(shown("One two. Six, ten and more", 20),
+            (Parts{"[One two.]", " ", "[Six, ten and more]"}));
   EXPECT_EQ(shown("東京東京", 6), (Parts{"[東京]", "[東京]"}));
 }
 

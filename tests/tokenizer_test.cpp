@@ -13,9 +13,9 @@ text::Tokenizer learn(const std::vector<std::string>& sentences, Index size) {
 }
 
 TEST(Tokenizer, GivesAnyTextBackUnchanged) {
-  const std::vector<std::string> parts{"the",   "cat",    " ",    "  ",     "\t",     "\n",
-                                       "é",     "e\u0301", "ﬁ",    "東京",   "😀",     "\u2581",
-                                       "<unk>", "</s>",   "<pad>", "<0x41>", "\u2585", "\u00a0"};
+  const std::vector<std::string> parts{"the",   "cat",     " ",     "  ",     "\t",     "\n",
+                                       "é",     "e\u0301", "ﬁ",     "東京",   "😀",      "\u2581",
+                                       "<unk>", "</s>",    "<pad>", "<0x41>", "\u2585", "\u00a0"};
   std::mt19937 random(1);
   std::vector<std::string> texts(2000);
   for (std::string& text : texts) {

@@ -34,7 +34,8 @@ TEST(Batches, DealEachPairOnceAnEpochWithinTheirBudget) {
 
 TEST(Batches, EveryOrderIsAsLikely) {
   std::map<std::vector<std::int32_t>, int> counts;
-  for (int seed = 0; seed < 6000; ++seed) ++counts[train::shuffled(3, tandem::Key::from_seed(seed))];
+  for (int seed = 0; seed < 6000; ++seed)
+    ++counts[train::shuffled(3, tandem::Key::from_seed(seed))];
   EXPECT_EQ(counts.size(), 6);
   for (const auto& [order, count] : counts) EXPECT_NEAR(count, 1000, 120);
 }
@@ -58,10 +59,11 @@ TEST(Corpus, SaysWhatItLeavesOutAndKeepsValidationSourcesApart) {
   std::vector<std::string> kept;
   for (const auto& entry : training.entries) kept.push_back(entry.pair.source + entry.pair.target);
   EXPECT_EQ(kept, (std::vector<std::string>{"a b1", "e3", "f5"}));
-  EXPECT_EQ(notes,
-            (std::vector<std::string>{
-                "Left out 1 training pair with an empty side (first at line 2)",
-                "Left out 2 training pairs whose source is used for validation (first at line 3)"}));
+  EXPECT_EQ(
+      notes,
+      (std::vector<std::string>{
+          "Left out 1 training pair with an empty side (first at line 2)",
+          "Left out 2 training pairs whose source is used for validation (first at line 3)"}));
 }
 
 }  // namespace

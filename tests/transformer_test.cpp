@@ -169,7 +169,8 @@ TEST(Trainer, AnUpdateDoesNotDependOnHowItsPairsAreCutIntoBatches) {
   const nn::Architecture architecture = toy_architecture();
   const nn::Batch whole = random_batch(architecture, 6, 9);
   std::vector<nn::Batch> parts(2);
-  for (Index i = 0; i < whole.size(); ++i) parts[i < 1 ? 0 : 1].add(whole.source[i], whole.target[i]);
+  for (Index i = 0; i < whole.size(); ++i)
+    parts[i < 1 ? 0 : 1].add(whole.source[i], whole.target[i]);
 
   const auto weights_after = [&](std::span<const nn::Batch> batches) {
     ReferenceBackend backend;

@@ -34,9 +34,9 @@ PartTiming Profiler::time_parts(std::string_view name, int first, int end) const
 }
 
 Profile Profiler::summary() const {
-  constexpr std::array<std::string_view, kParts> kNames{
-      "embedding",    "dropout", "norm", "projections", "attention",
-      "feed_forward", "output",  "loss", "optimizer"};
+  constexpr std::array<std::string_view, kParts> kNames{"embedding",   "dropout",   "norm",
+                                                        "projections", "attention", "feed_forward",
+                                                        "output",      "loss",      "optimizer"};
   Profile profile{.step = time_parts("step", 0, kParts)};
   for (int i = 0; i < kParts; ++i) profile.parts.push_back(time_parts(kNames[i], i, i + 1));
   return profile;

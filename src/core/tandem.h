@@ -10,7 +10,8 @@ namespace lesto::tandem {
 
 using Words = std::array<std::uint32_t, 4>;
 
-// The stream is a run of groups. A group is 32 rows; a row is one step of eight chunks side by side.
+// The stream is a run of groups. A group is 32 rows; a row is one step of eight chunks side by
+// side.
 inline constexpr int kChunksPerGroup = 8;
 inline constexpr int kRowsPerGroup = 32;
 inline constexpr int kRowWords = 4 * kChunksPerGroup;
@@ -36,10 +37,10 @@ constexpr State step(const State& state) {
   const std::uint64_t b = std::uint64_t{o[2]} * (h[1] | 1);
   const std::uint32_t first = o[1] ^ high(b) ^ low(b);
   const std::uint32_t t = h[0] ^ std::rotl(h[1], 7);
-  return {{first, std::rotl(low(b), 16) ^ h[2], o[3] ^ high(a) ^ low(a),
-           std::rotl(low(a), 16) ^ h[3]},
-          {(t + kWeyl) ^ first, h[1] ^ std::rotl(h[2], 13), h[2] ^ std::rotl(h[3], 22),
-           h[3] ^ std::rotl(t, 3)}};
+  return {
+      {first, std::rotl(low(b), 16) ^ h[2], o[3] ^ high(a) ^ low(a), std::rotl(low(a), 16) ^ h[3]},
+      {(t + kWeyl) ^ first, h[1] ^ std::rotl(h[2], 13), h[2] ^ std::rotl(h[3], 22),
+       h[3] ^ std::rotl(t, 3)}};
 }
 
 constexpr State mix(const Words& key, std::uint64_t counter, std::uint32_t domain,

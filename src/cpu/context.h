@@ -30,8 +30,9 @@ class Context {
   // Calls task(rows) on consecutive ranges of `chunk` that cover [0, count).
   template <class Task>
   void parallel_ranges(Index count, Index chunk, const Task& task) {
-    parallel(ceil_div(count, chunk),
-             [&](Index i) { task(Range{i * chunk, std::min(chunk, count - i * chunk)}); });
+    parallel(ceil_div(count, chunk), [&](Index i) {
+      task(Range{i * chunk, std::min(chunk, count - i * chunk)});
+    });
   }
 
   template <class Task>

@@ -8,6 +8,8 @@
 // Only the blocks of k shape the arithmetic, and their size is fixed.
 #include <unistd.h>
 
+#include <array>
+
 #include "core/stopwatch.h"
 #include "cpu/loops.h"
 #include "cpu/multiplier.h"
@@ -15,11 +17,9 @@
 namespace lesto::cpu {
 namespace {
 
-Index env(const char* n, Index d) { const char* v = getenv(n); return v ? atol(v) : d; }
-const Index kBlockSteps = env("KC", 256);
-const Index kBlockRows = env("MC", 192);
-const Index kBlockCols = env("NC", 256);
-const Index kPrefetch = env("PF", 1);
+// Chosen with `bench train` on `small` and `base`, which change by under 3% at half or twice these.
+constexpr Index kBlockSteps = 256;
+constexpr Index kBlockRows = 192;
 // Multiply-adds that repay handing a task to another thread: about five microseconds.
 constexpr Index kTaskWork = Index{1} << 18;
 
@@ -76,11 +76,19 @@ struct Grid {
   Index tasks() const { return rows.parts * cols.parts; }
 };
 
+// As many as let a block of b fill half of L2, up to 512, where a strip's sums crowd L1.
+Index block_cols(const ops::Gemm& op, const Multiplier& multiplier) {
+  static const Index cache = std::max<Index>(sysconf(_SC_LEVEL2_CACHE_SIZE), 256 << 10);
+  const Index steps = std::clamp<Index>(multiplier.steps(op.a.cols()), 1, kBlockSteps);
+  return std::min<Index>(512, cache / 2 / (4 * steps));
+}
+
 // Blocks that fit the caches, halved along their longer side until each thread has several.
 Grid make_grid(const Context& context, const ops::Gemm& op) {
   const ProductKernels& tile = context.kernels.product;
+  const Index cols = block_cols(op, Multiplier(context.kernels, op.a.view.type));
   Grid grid{{op.c.rows, tile.tile_rows, ceil_div(op.c.rows, kBlockRows)},
-            {op.c.cols, tile.panel_cols, ceil_div(op.c.cols, kBlockCols)}};
+            {op.c.cols, tile.panel_cols, ceil_div(op.c.cols, cols)}};
   if (context.threads() == 1) return grid;
   // Fewer rows than a few tiles take as long as those: the time goes on reading b.
   const Index work = std::max(op.c.rows, 2 * tile.tile_rows) * op.c.cols * op.a.cols();
@@ -113,14 +121,22 @@ void multiply_block(const Kernels& kernels, const ops::Gemm& op, const float* pa
     const Range depth = layout.depth(block);
     Scratch block_scratch;
     const ConstView a = multiplier.left(block_of(op.a, rows, depth), block_scratch);
+    const bool copied = a.buffer != op.a.view.buffer;
+    const bool last = block + 1 == layout.blocks();
     const Panels b{packed + layout.word_offset(block, cols.first), cols.count, layout.steps(block)};
     for (Index row = 0; row < rows.count; row += strip_rows) {
       const Index count = std::min(strip_rows, rows.count - row);
       const View strip = sums.row_range(one_block ? 0 : row, count);
-      multiplier.multiply(a.row_range(row, count), b, depth.count, strip, block > 0);
-      if (block + 1 == layout.blocks()) {
-        kernels.element.finish(op.epilogue, strip, op.c, rows.first + row, cols.first);
-      }
+      // Activations outgrow the caches, and rows this short end before the hardware fetches ahead.
+      const auto own = [&](ConstView whole) {
+        return last && whole ? whole.block(rows.first + row, cols.first, count, cols.count)
+                             : ConstView();
+      };
+      const Index next_count = std::min(strip_rows, rows.count - row - count);
+      const std::array upcoming{copied ? ConstView() : a.row_range(row + count, next_count),
+                                own(op.c), own(op.epilogue.slope_at)};
+      multiplier.multiply(a.row_range(row, count), b, depth.count, strip, block > 0, upcoming);
+      if (last) kernels.element.finish(op.epilogue, strip, op.c, rows.first + row, cols.first);
     }
   }
 }

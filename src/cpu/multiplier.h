@@ -38,8 +38,9 @@ class Multiplier {
   }
 
   // c = a b or c += a b, over the first `depth` rows and c.cols columns of b.
-  void multiply(ConstView a, const Panels& b, Index depth, View c, bool add = false) const {
-    kernels_.product.multiply({a, b, steps(depth), c, add, pairs_});
+  void multiply(ConstView a, const Panels& b, Index depth, View c, bool add = false,
+                std::span<const ConstView> upcoming = {}) const {
+    kernels_.product.multiply({a, b, steps(depth), c, add, pairs_, upcoming});
   }
 
  private:

@@ -86,9 +86,9 @@ nlohmann::json token_ids(const nn::Architecture& architecture) {
 Config read_config(const fs::path& folder) {
   const io::JsonObject json(folder / "config.json");
   const fs::path generation = folder / "generation_config.json";  // older folders have none
-  return {read_architecture(json),
-          fs::exists(generation) ? read_generation(io::JsonObject(generation))
-                                 : read_generation(json)};
+  return {read_architecture(json), fs::exists(generation)
+                                       ? read_generation(io::JsonObject(generation))
+                                       : read_generation(json)};
 }
 
 nlohmann::json model_json(const nn::Architecture& architecture) {

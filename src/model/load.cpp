@@ -33,7 +33,8 @@ std::vector<std::string> read_pieces(const io::JsonObject& json, Index size) {
   return pieces;
 }
 
-// A model that spells in bytes has no unknown pieces, so one that the vocabulary lacks means damage.
+// A model that spells in bytes has no unknown pieces, so one that the vocabulary lacks means
+// damage.
 text::Segmenter read_segmenter(const fs::path& path, const io::JsonObject& vocabulary) {
   text::Segmenter segmenter(io::read_file(path, Index{256} << 20), path.string());
   const std::vector<std::string> pieces = segmenter.all_pieces();

@@ -53,6 +53,11 @@ Index Embedding::block_rows(DType logits) const {
   return round_up(std::max(table_.cols, kBlockBytes / (table_.rows * size_of(logits))), 16);
 }
 
+// Each row starts on a cache line, whatever the vocabulary's size.
+View Embedding::logits_room(Pass& pass, Index rows, DType type) const {
+  return pass.scratch(rows, round_up(table_.rows, 32), type).col_range(0, table_.rows);
+}
+
 View Embedding::losses(Pass& pass, ConstView x, Tokens targets, double smoothing, View d_x) const {
   const View losses = pass.wide_scratch(x.rows, 1);
   const auto scope = pass.temporaries();
@@ -69,7 +74,7 @@ View Embedding::losses(Pass& pass, ConstView x, Tokens targets, double smoothing
   // Narrow logits will do for a gradient, but a score deserves all its digits.
   const DType type = pass.training() ? x.type : losses.type;
   const Index block = std::min(x.rows, block_rows(type));
-  const View room = pass.scratch(block, table_.rows, type);
+  const View room = logits_room(pass, block, type);
 
   for (Index first = 0; first < x.rows; first += block) {
     const Index count = std::min(block, x.rows - first);
@@ -95,7 +100,7 @@ void Embedding::predict(Pass& pass, ConstView x, View log_probabilities, View id
   for (Index first = 0; first < x.rows; first += block) {
     const auto scope = pass.temporaries();
     const Index count = std::min(block, x.rows - first);
-    const View logits = pass.wide_scratch(count, table_.rows);
+    const View logits = logits_room(pass, count, log_probabilities.type);
     pass.run(ops::Gemm{{x.row_range(first, count)},
                        pass.parameters.factor(table_),
                        logits,

@@ -28,6 +28,7 @@ class Embedding {
 
  private:
   Index block_rows(DType logits) const;
+  View logits_room(Pass& pass, Index rows, DType type) const;
 
   double scale_;
   std::int32_t pad_id_;

@@ -23,14 +23,14 @@ Stack::Stack(Parameters& parameters, const Architecture& architecture, Side side
   if (!architecture.post_norm) entry_ = next_norm();
   for (Index i = 0; i < layers; ++i) {
     const std::string prefix = layer_name(i);
-    layers_.push_back(
-        {{parameters, prefix + ".self_attn", width, heads, decoder},
-         next_norm(),
-         decoder ? std::optional(
-                       Cross{{parameters, prefix + ".encoder_attn", width, heads}, next_norm()})
-                 : std::nullopt,
-         {parameters, prefix, width, inner, architecture.activation},
-         next_norm()});
+    layers_.push_back({{parameters, prefix + ".self_attn", width, heads, decoder},
+                       next_norm(),
+                       decoder
+                           ? std::optional(Cross{
+                                 {parameters, prefix + ".encoder_attn", width, heads}, next_norm()})
+                           : std::nullopt,
+                       {parameters, prefix, width, inner, architecture.activation},
+                       next_norm()});
   }
 }
 

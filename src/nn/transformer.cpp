@@ -105,9 +105,9 @@ double training_operations(const Architecture& architecture, const Batch& batch)
     const Index t = batch.target.length(i);
     const Index encoder_layer = s * (4 * d + 2 * encoder.inner + 2 * s);
     const Index decoder_layer = t * (6 * d + 2 * decoder.inner + t + 2 * s) + s * 2 * d;
-    multiply_adds += static_cast<double>(d * (encoder.layers * encoder_layer +
-                                              decoder.layers * decoder_layer +
-                                              t * architecture.vocabulary));
+    multiply_adds +=
+        static_cast<double>(d * (encoder.layers * encoder_layer + decoder.layers * decoder_layer +
+                                 t * architecture.vocabulary));
   }
   return 2 * 3 * multiply_adds;  // the backward pass is twice the forward
 }

@@ -29,7 +29,8 @@ class Backend {
   virtual DType wide_type() const = 0;
   // The type of activations in which products run fastest.
   virtual DType fastest_type() const = 0;
-  // Measures the most operations a second that products of `type` could reach, two to a multiply-add.
+  // Measures the most operations a second that products of `type` could reach, two to a
+  // multiply-add.
   virtual double measure_peak(DType type) = 0;
 
   // The contents are undefined.

@@ -9,7 +9,8 @@
 // The fused operations that a model is made of, each a plain description of operands and result.
 //
 // "Wide" views hold the back end's wide type (f32). "Narrow" views hold that or bf16, the same for
-// all narrow views of one operation. Arithmetic is wide unless stated. Optional views may be absent.
+// all narrow views of one operation. Arithmetic is wide unless stated. Optional views may be
+// absent.
 namespace lesto::ops {
 
 // Dropout. Element (i, j) is multiplied by `scale` if bit j of row i is set, and is zero otherwise.
@@ -96,7 +97,8 @@ struct UniformFill {
 };
 
 // Each bit is set with probability keep / 65536. Sixteen rows of the stream are read as the bit
-// planes, lowest first, of 1024 numbers; bit i is set when the complement of number i is below keep.
+// planes, lowest first, of 1024 numbers; bit i is set when the complement of number i is below
+// keep.
 struct MaskFill {
   tandem::Key key;
   std::uint16_t keep = 0;
@@ -140,7 +142,8 @@ struct AddNormBackward {
   View d_bias;      // wide [1, width], added to
 };
 
-// Packed sentences: sentence s is rows starts[s] to starts[s + 1]. On the host, as it shapes the work.
+// Packed sentences: sentence s is rows starts[s] to starts[s + 1]. On the host, as it shapes the
+// work.
 using Starts = std::span<const std::int32_t>;
 
 Index longest(Starts starts);

@@ -7,7 +7,8 @@
 
 #include "core/index.h"
 
-// Corpus BLEU and chrF with sacreBLEU's defaults. Each reference set has a line for each hypothesis.
+// Corpus BLEU and chrF with sacreBLEU's defaults. Each reference set has a line for each
+// hypothesis.
 namespace lesto::text {
 
 using Lines = std::vector<std::string>;

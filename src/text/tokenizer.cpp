@@ -88,7 +88,8 @@ Tokenizer::Ids Tokenizer::encode(const Segmenter& segmenter, std::string_view te
 std::string Tokenizer::decode(std::span<const std::int32_t> ids) const {
   std::string text;
   for (const std::int32_t id : ids) {
-    if (id != end_id_ && id != unknown_id_ && id != pad_id_) text += target_.surface(pieces_.at(id));
+    if (id != end_id_ && id != unknown_id_ && id != pad_id_)
+      text += target_.surface(pieces_.at(id));
   }
   return text.starts_with(' ') ? text.substr(1) : text;  // SentencePiece put that one there
 }

@@ -23,7 +23,8 @@ const char* const kChinese =
 Rewrites rewrites_of(std::string_view scheme) {
   if (scheme == "char") return {{"(?s).", kSpaced}};
   if (scheme == "intl") {
-    return {{R"((\P{N})(\p{P}))", "$1 $2 "}, {R"((\p{P})(\P{N}))", " $1 $2"}, {R"(\p{S})", kSpaced}};
+    return {
+        {R"((\P{N})(\p{P}))", "$1 $2 "}, {R"((\p{P})(\P{N}))", " $1 $2"}, {R"(\p{S})", kSpaced}};
   }
   Rewrites rewrites;
   if (scheme == "13a") {

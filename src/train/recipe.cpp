@@ -23,9 +23,9 @@ nn::Architecture choose_architecture(const Options& options, const Corpus& train
 Recipe choose_recipe(const Options& options, const nn::Architecture& architecture,
                      const nn::Batch& training) {
   const Index tokens = training.target.tokens();
-  Recipe recipe{
-      .batch_tokens = options.batch_tokens.value_or(tokens < 300'000 ? 1024 : 2048),
-      .rate = options.rate.value_or(std::min(3e-3, 0.512 / static_cast<double>(architecture.width)))};
+  Recipe recipe{.batch_tokens = options.batch_tokens.value_or(tokens < 300'000 ? 1024 : 2048),
+                .rate = options.rate.value_or(
+                    std::min(3e-3, 0.512 / static_cast<double>(architecture.width)))};
 
   std::string length;
   if (options.steps) {

@@ -31,7 +31,8 @@ Trainer::Step Trainer::step(std::span<const nn::Batch> batches, double rate) {
   for (std::size_t i = 0; i < batches.size(); ++i) {
     nn::Pass pass(workspace_, network_.parameters(),
                   {gradients, dropout_.outer, dropout_.inner, key.split(i), profiler_});
-    const auto losses = backend.download<double>(network_.losses(pass, batches[i], kLabelSmoothing));
+    const auto losses =
+        backend.download<double>(network_.losses(pass, batches[i], kLabelSmoothing));
     step.loss = std::accumulate(losses.begin(), losses.end(), step.loss);
     step.tokens += batches[i].target.tokens();
     pass.lap(Part::loss);

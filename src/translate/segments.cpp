@@ -10,7 +10,8 @@ namespace {
 
 using Marks = std::initializer_list<std::string_view>;
 
-// Looks outwards from the middle, through the middle half only, so that the depth stays logarithmic.
+// Looks outwards from the middle, through the middle half only, so that the depth stays
+// logarithmic.
 std::size_t find_cut(std::string_view text) {
   const std::array<Marks, 4> by_preference{Marks{". ", "! ", "? ", "。", "！", "？"},
                                            Marks{", ", "; ", ": ", "，", "、", "；"},
@@ -40,7 +41,8 @@ std::vector<Segment> split_line(std::string_view line,
       if (!part.empty()) segments.push_back({part, false});
     } else if (const std::string_view core = text::trim(part); core.size() < part.size()) {
       const auto start = static_cast<std::size_t>(core.begin() - part.begin());
-      pending.insert(pending.end(), {part.substr(start + core.size()), core, part.substr(0, start)});
+      pending.insert(pending.end(),
+                     {part.substr(start + core.size()), core, part.substr(0, start)});
     } else if (const std::size_t cut = fits(part) ? 0 : find_cut(part); cut > 0) {
       pending.insert(pending.end(), {part.substr(cut), part.substr(0, cut)});
     } else {

@@ -88,8 +88,9 @@ struct Query {
     Vector result;
     for (const Index key : keys) {
       result.push_back(factor * sum(width, [&](Index c) {
-        return value(with, row, first_col() + c) * value(keyed, key, first_col() + c);
-      }));
+                         return value(with, row, first_col() + c) *
+                                value(keyed, key, first_col() + c);
+                       }));
     }
     return result;
   }
@@ -144,7 +145,8 @@ void ReferenceBackend::execute(const ops::Gemm& op) {
     return x.transposed ? value(x.view, j, i) : value(x.view, i, j);
   };
   for_cells(op.c, [&](Index i, Index j) {
-    const double x = sum(op.a.cols(), [&](Index k) { return entry(op.a, i, k) * entry(op.b, k, j); });
+    const double x =
+        sum(op.a.cols(), [&](Index k) { return entry(op.a, i, k) * entry(op.b, k, j); });
     apply(op.epilogue, x, op.c, i, j);
   });
 }

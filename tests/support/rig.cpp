@@ -128,7 +128,8 @@ std::vector<std::vector<double>> OperationTest::on_reference(const Case& run, bo
   return rig.contents();
 }
 
-void OperationTest::expect_matches_reference(const Case& run, double roundings, double terms) const {
+void OperationTest::expect_matches_reference(const Case& run, double roundings,
+                                             double terms) const {
   const double tolerance = roundings * (bf16() ? 0x1p-8 : 0x1p-19);
   const auto want = on_reference(run);
   const auto got = on_target(run);

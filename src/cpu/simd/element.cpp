@@ -86,9 +86,8 @@ void add_rows(const ConstView& in, float* sums) {
   with_type(in.type, [&]<class T>(T) HWY_ATTR {
     for (Index i = 0; i < in.rows; ++i) {
       const T* row = at<T>(in, i);
-      for_vectors(in.cols, [row, sums](Index j, auto lanes) LESTO_INLINE {
-        add_to(load(row + j, lanes), sums + j, lanes);
-      });
+      for_vectors(in.cols, [row, sums](Index j, auto lanes)
+                               LESTO_INLINE { add_to(load(row + j, lanes), sums + j, lanes); });
     }
   });
 }

@@ -18,8 +18,8 @@ struct Range {
 // Products run on 32-bit words. A word is one f32 or, with `pairs`, two bf16 values that are
 // neighbours along k; a step is one word further along k.
 //
-// The right-hand factor is packed in panels: `panel_cols` columns side by side, step after step. The
-// last panel is only as wide as its columns, rounded up to whole vectors and padded with zeros.
+// The right-hand factor is packed in panels: `panel_cols` columns side by side, step after step.
+// The last panel is only as wide as its columns, rounded up to whole vectors and padded with zeros.
 struct Panels {
   const float* words = nullptr;
   Index cols = 0;
@@ -35,6 +35,7 @@ struct Product {
   View c;  // f32; its rows need room for whole vectors
   bool add = false;
   bool pairs = false;
+  std::span<const ConstView> upcoming;  // fetched into the cache meanwhile, a share with each panel
 };
 
 struct ProductKernels {

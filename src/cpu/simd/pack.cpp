@@ -22,7 +22,8 @@ struct Factor {
 
   Index steps() const { return ceil_div(depth, kPerWord); }
 
-  // One step of a vector of lines, from memory that is [k][line]. kInside promises that all is there.
+  // One step of a vector of lines, from memory that is [k][line]. kInside promises that all is
+  // there.
   template <bool kInside>
   HWY_INLINE Floats across(Index line, Index step) const {
     const auto values = [&](Index k) LESTO_INLINE {
@@ -41,7 +42,8 @@ struct Factor {
     if (!kInside && line >= lines) return Zero(kF32);
     const auto values = [&](Index k, auto read) LESTO_INLINE {
       if constexpr (kInside) return read(data + line * stride + k, Whole());
-      return read(data + line * stride + std::min(k, depth), std::clamp<Index>(depth - k, 0, kLanes));
+      return read(data + line * stride + std::min(k, depth),
+                  std::clamp<Index>(depth - k, 0, kLanes));
     };
     if constexpr (!kPairs) {
       return values(step, [](const T* from, auto lanes) LESTO_INLINE { return load(from, lanes); });

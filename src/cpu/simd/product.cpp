@@ -78,14 +78,28 @@ constexpr auto tile_table(std::integer_sequence<int, kShape...> /*shapes*/) {
 constexpr std::make_integer_sequence<int, kTileRows * kTileVectors> kShapes;
 constexpr std::array kTiles{tile_table<false>(kShapes), tile_table<LESTO_NATIVE_BF16>(kShapes)};
 
+// Rows `first`, `first + every` and so on.
+HWY_INLINE void prefetch(const ConstView& view, Index first, Index every) {
+  constexpr Index kLine = 64;
+  const Index bytes = view.cols * size_of(view.type);
+  for (Index row = first; row < view.rows; row += every) {
+    const std::byte* start = at<std::byte>(view, row);
+    for (Index offset = 0; offset < bytes; offset += kLine)
+      __builtin_prefetch(start + offset, 0, 2);
+  }
+}
+
 void multiply(const Product& product) {
-  const auto& [a, b, steps, c, add, pairs] = product;
-  Tile tile{.a_stride = a.stride * size_of(a.type), .c_stride = c.stride, .steps = steps, .add = add};
+  const auto& [a, b, steps, c, add, pairs, upcoming] = product;
+  Tile tile{
+      .a_stride = a.stride * size_of(a.type), .c_stride = c.stride, .steps = steps, .add = add};
+  const Index panels = ceil_div(c.cols, kPanelCols);
   for (Index row = 0; row < c.rows; row += kTileRows) {
     const Index rows = std::min<Index>(kTileRows, c.rows - row);
     tile.a = at<std::byte>(a, row);
     for (Index col = 0; col < c.cols; col += kPanelCols) {
       const Index vectors = ceil_div(std::min(kPanelCols, c.cols - col), kLanes);
+      for (const ConstView& view : upcoming) prefetch(view, col / kPanelCols, panels);
       tile.b = b.words + col * b.steps;
       tile.b_stride = std::min(kPanelCols, round_up(b.cols - col, kLanes));
       tile.c = at<float>(c, row, col);

@@ -9,8 +9,8 @@
 // Tiles are arrays of vectors, which rules out those without a size.
 #define HWY_DISABLED_TARGETS \
   (HWY_SSSE3 | HWY_SSE4 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
-// Packing needs more than one lane. Highway shuns these emulated vectors under GCC 12 for a fault in
-// the high half of 16-bit products, which Lesto never takes.
+// Packing needs more than one lane. Highway shuns these emulated vectors under GCC 12 for a fault
+// in the high half of 16-bit products, which Lesto never takes.
 #define HWY_BROKEN_EMU128 0
 
 #include <hwy/targets.h>
@@ -21,10 +21,10 @@
 
 // The value that `name` has in the namespace of the target that serves `isa`.
 #if HWY_ARCH_X86
-#define LESTO_FOR_ISA(isa, name)                 \
-  ((isa) == Isa::avx512_bf16 ? N_AVX3_DL::name   \
-   : (isa) == Isa::avx512    ? N_AVX3::name      \
-   : (isa) == Isa::avx2      ? N_AVX2::name      \
+#define LESTO_FOR_ISA(isa, name)               \
+  ((isa) == Isa::avx512_bf16 ? N_AVX3_DL::name \
+   : (isa) == Isa::avx512    ? N_AVX3::name    \
+   : (isa) == Isa::avx2      ? N_AVX2::name    \
                              : HWY_STATIC_DISPATCH(name))
 #else
 #define LESTO_FOR_ISA(isa, name) (static_cast<void>(isa), HWY_STATIC_DISPATCH(name))

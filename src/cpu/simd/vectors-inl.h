@@ -29,7 +29,8 @@ constexpr hn::Rebind<std::uint16_t, hn::ScalableTag<float>> kU16;
 constexpr Index kLanes = HWY_LANES(float);
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
-// A product's tile leaves room for one row of b and one element of a: 24 + 5 of 32 registers, 12 + 3 of 16.
+// A product's tile leaves room for one row of b and one element of a: 24 + 5 of 32 registers, 12 +
+// 3 of 16.
 constexpr int kTileRows = 6;
 constexpr int kTileVectors = HWY_MAX_BYTES == 64 || HWY_ARCH_ARM_A64 ? 4 : 2;
 constexpr Index kPanelCols = kTileVectors * kLanes;
@@ -182,7 +183,8 @@ HWY_INLINE Floats exp(Floats x) {
   const Floats n = shifted - shifter;
   const Floats r = MulAdd(n, splat(-0x1.7f7d1cp-20), MulAdd(n, splat(-0x1.62e4p-1), x));
   const Floats power = BitCast(kF32, hn::ShiftLeft<23>(BitCast(kU32, shifted)));
-  const Floats series = polynomial(r, 1, 0.999999707, 0.499991492, 0.166676366, 0.0418979761, 0.00829030621);
+  const Floats series =
+      polynomial(r, 1, 0.999999707, 0.499991492, 0.166676366, 0.0418979761, 0.00829030621);
   return IfThenZeroElse(x < splat(-87), power * series);
 }
 
