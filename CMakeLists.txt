@@ -21,25 +21,33 @@ include(cmake/dependencies.cmake)
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow
                     -Wno-missing-field-initializers $<$<BOOL:${LESTO_WERROR}>:-Werror>)
 
-function(lesto_sources variable)
-  list(TRANSFORM ARGN APPEND /*.cpp)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
-  set(${variable} ${sources} PARENT_SCOPE)
+# The sources of some folders. Most of a build is spent reading headers, so with CMAKE_UNITY_BUILD
+# each folder is one unit. Highway's files include themselves, and stay apart.
+function(lesto_sources target)
+  foreach(folder ${ARGN})
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    target_sources(${target} PRIVATE ${sources})
+    if(NOT folder MATCHES simd)
+      string(MAKE_C_IDENTIFIER ${folder} group)
+      set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
 endfunction()
 
 # The numerical half, which needs no text library.
-lesto_sources(sources src/core src/ops src/cpu src/devices)
-add_library(lesto_kernels STATIC ${sources})
+add_library(lesto_kernels STATIC)
+lesto_sources(lesto_kernels src/cpu/simd src/cpu src/core src/ops src/devices)
 target_include_directories(lesto_kernels PUBLIC include src)
 target_link_libraries(lesto_kernels PUBLIC fmt::fmt Threads::Threads PRIVATE PkgConfig::highway)
 
-lesto_sources(sources src/nn src/io src/text src/formats src/model src/translate src/train)
-add_library(lesto_engine STATIC ${sources})
+add_library(lesto_engine STATIC)
+lesto_sources(lesto_engine src/nn src/io src/text src/formats src/model src/translate src/train)
 target_link_libraries(lesto_engine PUBLIC lesto_kernels nlohmann_json::nlohmann_json
                                    PRIVATE PkgConfig::sentencepiece PkgConfig::icu)
 
-lesto_sources(sources cli)
-add_executable(lesto ${sources})
+add_executable(lesto)
+lesto_sources(lesto cli)
 target_compile_definitions(lesto PRIVATE LESTO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lesto PRIVATE lesto_engine CLI11::CLI11)
 

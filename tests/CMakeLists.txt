@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
-add_executable(lesto_tests ${sources})
+add_executable(lesto_tests)
+lesto_sources(lesto_tests . support)
 target_include_directories(lesto_tests PRIVATE .)
 target_link_libraries(lesto_tests PRIVATE lesto_engine GTest::gtest_main)
 # The tests' own code is not worth the optimiser's time.

@@ -139,7 +139,7 @@ TEST_P(Operations, AttentionForwardAndBackward) {
   // Lengths at the edges of tiles, vectors and blocks of queries.
   const std::vector<std::int32_t> queries{0, 1, 3, 10, 26, 43, 90, 138, 187, 284};
   const std::vector<std::int32_t> others{0, 65, 66, 81, 83, 147, 180, 189, 206, 237};
-  for (const Index head_width : {1, 4, 7, 16, 33, 64, 80}) {
+  for (const Index head_width : {1, 2, 3, 4, 8, 9, 33, 64, 80}) {
     for (const int kind : {0, 1, 2}) {  // self, causal, cross
       SCOPED_TRACE(fmt::format("head width {}, kind {}", head_width, kind));
       const ops::Starts keys = kind == 2 ? others : queries;

@@ -11,9 +11,9 @@ namespace lesto {
 
 enum class DType : std::uint8_t { f32, bf16, f64, i32, u8 };
 
-constexpr Index size_of(DType type) {
-  return std::array<Index, 5>{4, 2, 8, 4, 1}[static_cast<int>(type)];
-}
+inline constexpr std::array<std::uint8_t, 5> kTypeSizes{4, 2, 8, 4, 1};
+
+constexpr Index size_of(DType type) { return kTypeSizes[static_cast<int>(type)]; }
 
 constexpr std::string_view name_of(DType type) {
   return std::array{"f32", "bf16", "f64", "i32", "u8"}[static_cast<int>(type)];

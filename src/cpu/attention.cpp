@@ -11,23 +11,16 @@ using ops::transposed;
 // Whole tiles and whole vectors. Causal blocks skip the keys beyond them, so smaller wastes less.
 constexpr Index kBlockQueries = 48;
 
-// One head of one sentence.
-class Head {
+class Head : HeadPlace {
  public:
-  Head(const Kernels& kernels, const ops::Attention& op, Index sentence, Index head)
-      : kernels_(kernels),
-        op_(op),
-        multiplier_(kernels, op.q.type),
-        head_(head),
-        width_(op.q.cols / op.heads),
-        queries_(rows_of(op.query_starts, sentence)),
-        keys_(rows_of(op.key_starts, sentence)) {}
+  Head(const Kernels& kernels, const ops::Attention& op, const HeadPlace& place)
+      : HeadPlace(place), kernels_(kernels), op_(op), multiplier_(kernels, op.q.type) {}
 
   void forward() const {
     Scratch scratch;
-    const Panels k_t = multiplier_.right(transposed(part(op_.k, keys_)), scratch);
-    const Panels v = multiplier_.right({part(op_.v, keys_)}, scratch);
-    for (Index first = 0; first < queries_.count; first += kBlockQueries) {
+    const Panels k_t = multiplier_.right(transposed(of_keys(op_.k)), scratch);
+    const Panels v = multiplier_.right({of_keys(op_.v)}, scratch);
+    for (Index first = 0; first < queries.count; first += kBlockQueries) {
       Scratch temporary;
       const SoftmaxBlock block = score(first, k_t, temporary);
       kernels_.attention.softmax(op_, block);
@@ -35,17 +28,16 @@ class Head {
     }
   }
 
-  // d_k and d_v are summed as their transposes: with keys along the vectors, a narrow head fills
-  // them as well as a wide one, and the blocks of weights need no transposing.
+  // d_k and d_v are summed as their transposes: the blocks of weights then need no transposing.
   void backward(const ops::AttentionBackward& op) const {
     Scratch scratch;
-    const Panels k = multiplier_.right({part(op_.k, keys_)}, scratch);
-    const Panels k_t = multiplier_.right(transposed(part(op_.k, keys_)), scratch);
-    const Panels v_t = multiplier_.right(transposed(part(op_.v, keys_)), scratch);
-    const View d_k_t = multiplier_.take(scratch, width_, keys_.count);
-    const View d_v_t = multiplier_.take(scratch, width_, keys_.count);
+    const Panels k = multiplier_.right({of_keys(op_.k)}, scratch);
+    const Panels k_t = multiplier_.right(transposed(of_keys(op_.k)), scratch);
+    const Panels v_t = multiplier_.right(transposed(of_keys(op_.v)), scratch);
+    const View d_k_t = multiplier_.take(scratch, width, keys.count);
+    const View d_v_t = multiplier_.take(scratch, width, keys.count);
     // The last block goes first: it sees every key, so it can start the sums.
-    const Index last = (queries_.count - 1) / kBlockQueries * kBlockQueries;
+    const Index last = (queries.count - 1) / kBlockQueries * kBlockQueries;
     for (Index first = last; first >= 0; first -= kBlockQueries) {
       Scratch temporary;
       SoftmaxBlock block = score(first, k_t, temporary);
@@ -53,7 +45,7 @@ class Head {
       const Index seen = block.scores.cols;
       const ConstView d_out = part(op.d_out, rows);
       const View d_weights = multiplier_.take(temporary, rows.count, seen);
-      multiplier_.multiply(multiplier_.left({d_out}, temporary), v_t, width_, d_weights);
+      multiplier_.multiply(multiplier_.left({d_out}, temporary), v_t, width, d_weights);
       block.d_weights = d_weights;
       block.d_scores = multiplier_.take(temporary, rows.count, seen, op_.q.type);
       kernels_.attention.softmax_backward(op, block);
@@ -62,7 +54,7 @@ class Head {
       const auto add_product = [&](ConstView x, ConstView y, View sums) {  // sums += x' y
         multiplier_.multiply(multiplier_.left(transposed(x), temporary),
                              multiplier_.right({y}, temporary), rows.count, sums.col_range(0, seen),
-                             first != last);
+                             first == last ? View() : sums);
       };
       add_product(part(op_.q, rows), block.d_scores, d_k_t);
       add_product(d_out, block.weights, d_v_t);
@@ -72,21 +64,13 @@ class Head {
   }
 
  private:
-  static Range rows_of(ops::Starts starts, Index sentence) {
-    return {starts[sentence], starts[sentence + 1] - starts[sentence]};
-  }
-
-  ConstView part(ConstView all, Range rows) const {
-    return all.block(rows.first, head_ * width_, rows.count, width_);
-  }
-
   // q k' for the block that starts at the sentence's query `first`.
   SoftmaxBlock score(Index first, const Panels& k_t, Scratch& scratch) const {
-    const Range rows{queries_.first + first, std::min(kBlockQueries, queries_.count - first)};
-    const Index seen = op_.causal ? first + rows.count : keys_.count;
+    const Range rows{queries.first + first, std::min(kBlockQueries, queries.count - first)};
+    const Index seen = op_.causal ? first + rows.count : keys.count;
     const View scores = multiplier_.take(scratch, rows.count, seen);
-    multiplier_.multiply(multiplier_.left({part(op_.q, rows)}, scratch), k_t, width_, scores);
-    return {.head = head_,
+    multiplier_.multiply(multiplier_.left({part(op_.q, rows)}, scratch), k_t, width, scores);
+    return {.head = number,
             .first_query = rows.first,
             .first_seen = op_.causal ? first + 1 : seen,
             .scores = scores,
@@ -97,25 +81,25 @@ class Head {
   void weigh(View weights, const Panels& values, View out, Index row, Scratch& scratch) const {
     const Index seen = weights.cols;
     weights.cols = round_up(seen, multiplier_.values_per_step());  // the padding is zeros
-    const View sums = multiplier_.take(scratch, weights.rows, width_);
+    const View sums = multiplier_.take(scratch, weights.rows, width);
     multiplier_.multiply(multiplier_.left({weights}, scratch), values, seen, sums);
-    kernels_.element.finish({}, sums, out, row, head_ * width_);
+    kernels_.element.finish({}, sums, out, row, number * width);
   }
 
   void store_transposed(ConstView sums, View out, Scratch& scratch) const {
-    const View rows = multiplier_.take(scratch, keys_.count, width_);
+    const View rows = multiplier_.take(scratch, keys.count, width);
     kernels_.pack.left(transposed(sums), false, rows);
-    kernels_.element.finish({}, rows, out, keys_.first, head_ * width_);
+    kernels_.element.finish({}, rows, out, keys.first, number * width);
   }
 
   const Kernels& kernels_;
   const ops::Attention& op_;
   Multiplier multiplier_;
-  Index head_;
-  Index width_;
-  Range queries_;
-  Range keys_;
 };
+
+Range rows_of(ops::Starts starts, Index sentence) {
+  return {starts[sentence], starts[sentence + 1] - starts[sentence]};
+}
 
 // Heads share cache lines, so a task takes whole sentences while there are enough to go round.
 template <class Work>
@@ -124,7 +108,7 @@ void for_each_head(Context& context, const ops::Attention& op, const Work& work)
   const Index chunk = sentences >= Index{4} * context.threads() ? op.heads : 1;
   context.parallel_ranges(sentences * op.heads, chunk, [&](Range heads) {
     for (Index i = heads.first; i < heads.end(); ++i) {
-      work(Head(context.kernels, op, i / op.heads, i % op.heads));
+      work(HeadPlace{i % op.heads, op.q.cols / op.heads, rows_of(op.query_starts, i / op.heads), rows_of(op.key_starts, i / op.heads)});
     }
   });
 }
@@ -147,11 +131,19 @@ Index check_ranges(const ops::DecodeAttention& op) {
 }  // namespace
 
 void run(Context& context, const ops::Attention& op) {
-  for_each_head(context, op, [](const Head& head) { head.forward(); });
+  const NarrowAttentionKernels& narrow = context.kernels.narrow_attention;
+  for_each_head(context, op, [&](const HeadPlace& head) {
+    if (head.width <= narrow.widest) return narrow.forward(op, head);
+    Head(context.kernels, op, head).forward();
+  });
 }
 
 void run(Context& context, const ops::AttentionBackward& op) {
-  for_each_head(context, op.forward, [&](const Head& head) { head.backward(op); });
+  const NarrowAttentionKernels& narrow = context.kernels.narrow_attention;
+  for_each_head(context, op.forward, [&](const HeadPlace& head) {
+    if (head.width <= narrow.widest) return narrow.backward(op, head);
+    Head(context.kernels, op.forward, head).backward(op);
+  });
 }
 
 void run(Context& context, const ops::DecodeAttention& op) {

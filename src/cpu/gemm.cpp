@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <optional>
 
 #include "core/stopwatch.h"
 #include "cpu/loops.h"
@@ -109,34 +110,53 @@ Grid make_grid(const Context& context, const ops::Gemm& op) {
   return grid;
 }
 
+// Where an epilogue is at most one addition, the micro-kernel can finish c itself. This is what it
+// then adds, with the shape of c.
+std::optional<ConstView> sole_addend(const ops::Gemm& op) {
+  const ops::Epilogue& e = op.epilogue;
+  if (op.c.type != DType::f32 || e.scale != 1 || e.activation != ops::Activation::none ||
+      e.keep_input || e.mask || (e.bias && e.accumulate)) {
+    return std::nullopt;
+  }
+  if (e.bias) return ConstView{e.bias.buffer, e.bias.offset, op.c.rows, op.c.cols, 0};
+  return e.accumulate ? op.c : View();
+}
+
+// `next_rows` are those that this thread is likely to take next.
 void multiply_block(const Kernels& kernels, const ops::Gemm& op, const float* packed, Range rows,
-                    Range cols) {
+                    Range cols, Range next_rows) {
   const Multiplier multiplier(kernels, op.a.view.type);
   const PackedLayout layout(multiplier, op.b);
   const Index strip_rows = kernels.product.tile_rows;
+  const Index strips = ceil_div(rows.count, strip_rows);
   const bool one_block = layout.blocks() == 1;  // then every strip can use the same sums
+  const std::optional<ConstView> addend = sole_addend(op);
+  const bool direct = addend && (one_block || !*addend) && multiplier.padded(cols.count) == cols.count;
   Scratch scratch;
   const View sums = multiplier.take(scratch, one_block ? strip_rows : rows.count, cols.count);
   for (Index block = 0; block < layout.blocks(); ++block) {
     const Range depth = layout.depth(block);
+    const bool last = block + 1 == layout.blocks();
     Scratch block_scratch;
     const ConstView a = multiplier.left(block_of(op.a, rows, depth), block_scratch);
-    const bool copied = a.buffer != op.a.view.buffer;
-    const bool last = block + 1 == layout.blocks();
     const Panels b{packed + layout.word_offset(block, cols.first), cols.count, layout.steps(block)};
-    for (Index row = 0; row < rows.count; row += strip_rows) {
+    const ConstView next_a =
+        block_of(op.a, last ? next_rows : rows, layout.depth(last ? 0 : block + 1)).view;
+    for (Index strip = 0; strip < strips; ++strip) {
+      const Index row = strip * strip_rows;
       const Index count = std::min(strip_rows, rows.count - row);
-      const View strip = sums.row_range(one_block ? 0 : row, count);
       // Activations outgrow the caches, and rows this short end before the hardware fetches ahead.
-      const auto own = [&](ConstView whole) {
-        return last && whole ? whole.block(rows.first + row, cols.first, count, cols.count)
-                             : ConstView();
+      const auto own = [&]<class V>(V whole) {
+        return last && whole ? whole.block(rows.first + row, cols.first, count, cols.count) : V();
       };
-      const Index next_count = std::min(strip_rows, rows.count - row - count);
-      const std::array upcoming{copied ? ConstView() : a.row_range(row + count, next_count),
-                                own(op.c), own(op.epilogue.slope_at)};
-      multiplier.multiply(a.row_range(row, count), b, depth.count, strip, block > 0, upcoming);
-      if (last) kernels.element.finish(op.epilogue, strip, op.c, rows.first + row, cols.first);
+      const Range share = Partition{next_a.rows, 1, strips}[strip];
+      const std::array<ConstView, 3> upcoming{own(op.c), own(op.epilogue.slope_at),
+                                next_a.row_range(share.first, share.count)};
+      const View strip_sums = sums.row_range(one_block ? 0 : row, count);
+      const bool finishes = last && direct;
+      multiplier.multiply(a.row_range(row, count), b, depth.count, finishes ? own(op.c) : strip_sums,
+                          block > 0 ? strip_sums : finishes ? own(*addend) : ConstView(), upcoming);
+      if (last && !direct) kernels.element.finish(op.epilogue, strip_sums, op.c, rows.first + row, cols.first);
     }
   }
 }
@@ -181,7 +201,7 @@ void run(Context& context, const ops::Gemm& op) {
   // Neighbouring tasks share their columns, so a thread's next block of b is the one that it has.
   context.parallel(grid.tasks(), [&](Index task) {
     multiply_block(context.kernels, op, at<float>(packed), grid.rows[task % grid.rows.parts],
-                   grid.cols[task / grid.rows.parts]);
+                   grid.cols[task / grid.rows.parts], grid.rows[(task + context.threads()) % grid.rows.parts]);
   });
 }
 

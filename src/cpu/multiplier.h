@@ -37,10 +37,10 @@ class Multiplier {
     return {words, b.cols(), steps(b.rows())};
   }
 
-  // c = a b or c += a b, over the first `depth` rows and c.cols columns of b.
-  void multiply(ConstView a, const Panels& b, Index depth, View c, bool add = false,
+  // c = a b + addend, over the first `depth` rows and c.cols columns of b.
+  void multiply(ConstView a, const Panels& b, Index depth, View c, ConstView addend = {},
                 std::span<const ConstView> upcoming = {}) const {
-    kernels_.product.multiply({a, b, steps(depth), c, add, pairs_, upcoming});
+    kernels_.product.multiply({a, b, steps(depth), c, addend, pairs_, upcoming});
   }
 
  private:

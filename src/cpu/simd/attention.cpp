@@ -10,8 +10,6 @@ HWY_BEFORE_NAMESPACE();
 namespace lesto::cpu::HWY_NAMESPACE {
 namespace {
 
-float score_scale(Index head_width) { return 1 / std::sqrt(static_cast<float>(head_width)); }
-
 template <class T>
 HWY_INLINE float dot(const T* a, const T* b, Index count) {
   Floats sum = Zero(kF32);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 #include "cpu/isa.h"
@@ -26,16 +27,16 @@ struct Panels {
   Index steps = 0;
 };
 
-// c = a b or c += a b, over the first c.cols columns and `steps` steps of b. Each element is one
+// c = a b + addend, over the first c.cols columns and `steps` steps of b. Each element is one
 // ascending chain of multiply-adds, wherever it lies.
 struct Product {
   ConstView a;  // [c.rows, at least `steps` words]
   Panels b;
   Index steps = 0;
   View c;  // f32; its rows need room for whole vectors
-  bool add = false;
+  ConstView addend;  // optional, like c; it may be c, or one row with a stride of 0
   bool pairs = false;
-  std::span<const ConstView> upcoming;  // fetched into the cache meanwhile, a share with each panel
+  std::span<const ConstView> upcoming;  // fetched into the cache meanwhile
 };
 
 struct ProductKernels {
@@ -68,6 +69,24 @@ struct NormKernels {
   void (*backward)(const ops::AddNormBackward& op, Range rows, float* d_gain, float* d_bias);
 };
 
+inline float score_scale(Index head_width) { return 1 / std::sqrt(static_cast<float>(head_width)); }
+
+// Where one head of one sentence lies.
+struct HeadPlace {
+  Index number = 0;
+  Index width = 0;
+  Range queries;
+  Range keys;
+
+  template <class V>
+  V part(const V& all, Range rows) const { return all.block(rows.first, number * width, rows.count, width); }
+  template <class V>
+  V of_queries(const V& all) const { return part(all, queries); }
+  template <class V>
+  V of_keys(const V& all) const { return part(all, keys); }
+  View log_sums(const ops::Attention& op) const { return op.log_sums.block(queries.first, number, queries.count, 1); }
+};
+
 // A block of one head's queries. All but `scores` are filled with zeros up to whole vectors.
 struct SoftmaxBlock {
   Index head = 0;
@@ -84,6 +103,12 @@ struct AttentionKernels {
   void (*softmax_backward)(const ops::AttentionBackward& op, const SoftmaxBlock& block);
   // `scores` is f32 [heads, at least the row's keys].
   void (*decode)(const ops::DecodeAttention& op, Index row, View scores);
+};
+
+struct NarrowAttentionKernels {
+  Index widest;
+  void (*forward)(const ops::Attention& op, const HeadPlace& head);
+  void (*backward)(const ops::AttentionBackward& op, const HeadPlace& head);
 };
 
 struct VocabularyKernels {
@@ -112,6 +137,7 @@ PackKernels pack_kernels(Isa isa);
 ElementKernels element_kernels(Isa isa);
 NormKernels norm_kernels(Isa isa);
 AttentionKernels attention_kernels(Isa isa);
+NarrowAttentionKernels narrow_attention_kernels(Isa isa);
 VocabularyKernels vocabulary_kernels(Isa isa);
 OptimizerKernels optimizer_kernels(Isa isa);
 RandomKernels random_kernels(Isa isa);
@@ -125,6 +151,7 @@ struct Kernels {
   ElementKernels element = element_kernels(isa);
   NormKernels norm = norm_kernels(isa);
   AttentionKernels attention = attention_kernels(isa);
+  NarrowAttentionKernels narrow_attention = narrow_attention_kernels(isa);
   VocabularyKernels vocabulary = vocabulary_kernels(isa);
   OptimizerKernels optimizer = optimizer_kernels(isa);
   RandomKernels random = random_kernels(isa);

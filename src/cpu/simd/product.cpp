@@ -28,6 +28,34 @@ HWY_INLINE Floats broadcast_word(const std::byte* from) {
   return Set(kF32, word);
 }
 
+// Goes through the cache lines of some views, a row at a time.
+class Upcoming {
+ public:
+  static constexpr Index kLine = 64;
+
+  explicit Upcoming(std::span<const ConstView> views) : views_(views) {}
+
+  // At most `most` lines from `start` on; none when all have been given.
+  HWY_INLINE Index take(Index most, const std::byte*& start) {
+    for (; left_ <= 0; ++row_) {
+      for (; !views_.empty() && row_ == views_[0].rows; row_ = 0) views_ = views_.subspan(1);
+      if (views_.empty()) return 0;
+      next_ = at<std::byte>(views_[0], row_);
+      left_ = ceil_div(views_[0].cols * size_of(views_[0].type), kLine);
+    }
+    const Index lines = std::min(most, left_);
+    start = std::exchange(next_, next_ + lines * kLine);
+    left_ -= lines;
+    return lines;
+  }
+
+ private:
+  std::span<const ConstView> views_;
+  Index row_ = 0;
+  const std::byte* next_ = nullptr;
+  Index left_ = 0;
+};
+
 struct Tile {
   const std::byte* a;
   Index a_stride;  // in bytes
@@ -36,20 +64,24 @@ struct Tile {
   float* c;
   Index c_stride;
   Index steps;
-  bool add;
+  const float* addend;
+  Index addend_stride;
 };
 
 template <bool kPairs, int kRows, int kVectors>
-HWY_NOINLINE void multiply_tile(const Tile& tile) {
-  const auto [a, a_stride, b, b_stride, c, c_stride, steps, add] = tile;
+HWY_NOINLINE void multiply_tile(const Tile& tile, Upcoming& upcoming) {
+  const auto [a, a_stride, b, b_stride, c, c_stride, steps, addend, addend_stride] = tile;
   Floats sums[kRows][kVectors];
 #pragma GCC unroll 24
   for (int n = 0; n < kRows * kVectors; ++n) sums[n / kVectors][n % kVectors] = Zero(kF32);
 
-  for (Index step = 0; step < steps; ++step) {
+  const auto advance = [&, a = a, a_stride = a_stride, b = b, b_stride = b_stride](Index step) LESTO_INLINE {
     Floats row[kVectors];
 #pragma GCC unroll 4
-    for (int j = 0; j < kVectors; ++j) row[j] = Load(kF32, b + step * b_stride + j * kLanes);
+    for (int j = 0; j < kVectors; ++j) {
+      row[j] = Load(kF32, b + step * b_stride + j * kLanes);
+      if (j * kLanes % 16 == 0) __builtin_prefetch(b + step * b_stride + j * kLanes + 512);
+    }
 #pragma GCC unroll 6
     for (int i = 0; i < kRows; ++i) {
       const Floats factor = broadcast_word(a + i * a_stride + step * 4);
@@ -58,13 +90,25 @@ HWY_NOINLINE void multiply_tile(const Tile& tile) {
         sums[i][j] = multiply_add<kPairs>(factor, row[j], sums[i][j]);
       }
     }
+  };
+  // A line a step: fetched in a burst, they would fill the load buffers and stall the sums.
+  Index step = 0;
+  const std::byte* line = nullptr;
+  while (const Index lines = upcoming.take(steps - step, line)) {
+    for (const Index end = step + lines; step < end; ++step, line += Upcoming::kLine) {
+      __builtin_prefetch(line, 0, 2);
+      advance(step);
+    }
   }
+#pragma GCC unroll 2
+  for (; step < steps; ++step) advance(step);
 
 #pragma GCC unroll 24
   for (int n = 0; n < kRows * kVectors; ++n) {
-    float* to = c + n / kVectors * c_stride + n % kVectors * kLanes;
-    const Floats sum = sums[n / kVectors][n % kVectors];
-    StoreU(add ? LoadU(kF32, to) + sum : sum, kF32, to);
+    const int i = n / kVectors;
+    const int j = n % kVectors;
+    if (addend != nullptr) sums[i][j] += LoadU(kF32, addend + i * addend_stride + j * kLanes);
+    StoreU(sums[i][j], kF32, c + i * c_stride + j * kLanes);
   }
 }
 
@@ -78,42 +122,31 @@ constexpr auto tile_table(std::integer_sequence<int, kShape...> /*shapes*/) {
 constexpr std::make_integer_sequence<int, kTileRows * kTileVectors> kShapes;
 constexpr std::array kTiles{tile_table<false>(kShapes), tile_table<LESTO_NATIVE_BF16>(kShapes)};
 
-// Rows `first`, `first + every` and so on.
-HWY_INLINE void prefetch(const ConstView& view, Index first, Index every) {
-  constexpr Index kLine = 64;
-  const Index bytes = view.cols * size_of(view.type);
-  for (Index row = first; row < view.rows; row += every) {
-    const std::byte* start = at<std::byte>(view, row);
-    for (Index offset = 0; offset < bytes; offset += kLine)
-      __builtin_prefetch(start + offset, 0, 2);
-  }
-}
-
 void multiply(const Product& product) {
-  const auto& [a, b, steps, c, add, pairs, upcoming] = product;
+  const auto& [a, b, steps, c, addend, pairs, ahead] = product;
+  Upcoming upcoming(ahead);
   Tile tile{
-      .a_stride = a.stride * size_of(a.type), .c_stride = c.stride, .steps = steps, .add = add};
-  const Index panels = ceil_div(c.cols, kPanelCols);
+      .a_stride = a.stride * size_of(a.type), .c_stride = c.stride, .steps = steps, .addend_stride = addend.stride};
   for (Index row = 0; row < c.rows; row += kTileRows) {
     const Index rows = std::min<Index>(kTileRows, c.rows - row);
     tile.a = at<std::byte>(a, row);
     for (Index col = 0; col < c.cols; col += kPanelCols) {
       const Index vectors = ceil_div(std::min(kPanelCols, c.cols - col), kLanes);
-      for (const ConstView& view : upcoming) prefetch(view, col / kPanelCols, panels);
       tile.b = b.words + col * b.steps;
       tile.b_stride = std::min(kPanelCols, round_up(b.cols - col, kLanes));
       tile.c = at<float>(c, row, col);
-      kTiles[pairs ? 1 : 0][(rows - 1) * kTileVectors + vectors - 1](tile);
+      tile.addend = at<float>(addend, row, col);
+      kTiles[pairs ? 1 : 0][(rows - 1) * kTileVectors + vectors - 1](tile, upcoming);
     }
   }
 }
 
 template <bool kPairs>
 double spin_chains(Index rounds) {
-  constexpr int kChains = kTileRows * kTileVectors;
+  constexpr int kSums = kTileRows * kTileVectors;
   const volatile float opaque = 0x1p-10F;
   const Floats factor = splat(opaque);
-  Floats sums[kChains];
+  Floats sums[kSums];
 #pragma GCC unroll 24
   for (Floats& sum : sums) sum = splat(opaque);
   for (Index round = 0; round < rounds; ++round) {
@@ -124,7 +157,7 @@ double spin_chains(Index rounds) {
 #pragma GCC unroll 24
   for (const Floats& sum : sums) total = total + sum;
   [[maybe_unused]] const volatile float used = sum_of(total);
-  return static_cast<double>(rounds) * kChains * kLanes * (kPairs ? 2 : 1);
+  return static_cast<double>(rounds) * kSums * kLanes * (kPairs ? 2 : 1);
 }
 
 double spin(bool pairs, Index rounds) {

@@ -177,16 +177,33 @@ HWY_INLINE Floats polynomial(Floats x, double c0, Rest... rest) {
 
 // e^x for x up to 88, within 2.5e-7 of it. Gives 0 below -87 and NaN for NaN.
 // With x = n ln 2 + r and |r| <= ln 2 / 2, e^x is 2^n times a minimax polynomial in r.
-HWY_INLINE Floats exp(Floats x) {
+template <std::size_t kCount>
+HWY_INLINE void exp(Floats (&x)[kCount]) {
   const Floats shifter = splat(0x1.8p23 + 127);  // leaves n + 127 in the low bits of a sum
-  const Floats shifted = MulAdd(x, splat(1.4426950408889634), shifter);
-  const Floats n = shifted - shifter;
-  const Floats r = MulAdd(n, splat(-0x1.7f7d1cp-20), MulAdd(n, splat(-0x1.62e4p-1), x));
-  const Floats power = BitCast(kF32, hn::ShiftLeft<23>(BitCast(kU32, shifted)));
-  const Floats series =
-      polynomial(r, 1, 0.999999707, 0.499991492, 0.166676366, 0.0418979761, 0.00829030621);
-  return IfThenZeroElse(x < splat(-87), power * series);
+  Floats shifted[kCount], r[kCount], series[kCount];
+  for (std::size_t i = 0; i < kCount; ++i) {
+    shifted[i] = MulAdd(x[i], splat(1.4426950408889634), shifter);
+    const Floats n = shifted[i] - shifter;
+    r[i] = MulAdd(n, splat(-0x1.7f7d1cp-20), MulAdd(n, splat(-0x1.62e4p-1), x[i]));
+    series[i] = splat(0.00829030621);
+  }
+  for (const double c : {0.0418979761, 0.166676366, 0.499991492, 0.999999707, 1.0}) {
+    for (std::size_t i = 0; i < kCount; ++i) series[i] = MulAdd(r[i], series[i], splat(c));
+  }
+  for (std::size_t i = 0; i < kCount; ++i) {
+    const Floats power = BitCast(kF32, hn::ShiftLeft<23>(BitCast(kU32, shifted[i])));
+    x[i] = IfThenElseZero(Not(x[i] < splat(-87)), power * series[i]);
+  }
 }
+
+HWY_INLINE Floats exp(Floats x) {
+  Floats one[]{x};
+  exp(one);
+  return one[0];
+}
+
+// Each step of exp waits for the last. This many side by side keep the processor busy.
+constexpr Index kChains = 4;
 
 template <class T>
 HWY_INLINE float max_of(const T* x, Index count) {
@@ -200,11 +217,21 @@ HWY_INLINE float max_of(const T* x, Index count) {
 // out = e^(scale (x - largest)), which is a softmax but for the sum. Returns the sum.
 template <class T>
 HWY_INLINE float exponentiate(const T* x, Index count, float scale, float largest, float* out) {
+  const auto exponent = [&](Index i, auto lanes) LESTO_INLINE { return (load(x + i, lanes) - splat(largest)) * splat(scale); };
   Floats sum = Zero(kF32);
-  for_vectors(count, [&](Index i, auto lanes) LESTO_INLINE {
-    const Floats power = exp((load(x + i, lanes) - splat(largest)) * splat(scale));
+  const auto keep = [&](Floats power, Index i, auto lanes) LESTO_INLINE {
     sum = sum + first(power, lanes);
     store(power, out + i, lanes);
+  };
+  Index done = 0;
+  for (; done + kChains * kLanes <= count; done += kChains * kLanes) {
+    Floats powers[kChains];
+    for (Index i = 0; i < kChains; ++i) powers[i] = exponent(done + i * kLanes, Whole());
+    exp(powers);
+    for (Index i = 0; i < kChains; ++i) keep(powers[i], done + i * kLanes, Whole());
+  }
+  for_vectors(count - done, [&](Index i, auto lanes) LESTO_INLINE {
+    keep(exp(exponent(done + i, lanes)), done + i, lanes);
   });
   return sum_of(sum);
 }

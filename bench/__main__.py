@@ -1,0 +1,15 @@
+"""Times Lesto beside its peers, and prints the tables of docs/performance.md."""
+
+import argparse
+
+from bench import training
+from bench.measure import lesto
+
+SUITES = {"train": training.speed, "quality": training.quality}
+
+parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
+parser.add_argument("suite", nargs="?", choices=SUITES, help="default: all")
+chosen = parser.parse_args().suite
+print(lesto("bench", "peak").report["device"])
+for name in [chosen] if chosen else SUITES:
+    print(f"\n{SUITES[name]()}", flush=True)

@@ -1,0 +1,44 @@
+"""Runs the programs that are compared, and lays out their figures."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[1]
+PROGRAM = ROOT / "build/lesto"
+# Data and peers that may not be distributed with Lesto.
+SHARED = ROOT.parent / "shared"
+
+
+@dataclass
+class Run:
+    report: dict[str, Any]
+    peak_mib: float
+
+
+def run(*command: object, **environment: str) -> Run:
+    """For a command whose last line is JSON."""
+    words = [str(word) for word in command]
+    print(*words, file=sys.stderr)
+    with subprocess.Popen(words, stdout=subprocess.PIPE, env=os.environ | environment) as process:
+        output = process.stdout.read() if process.stdout else b""
+        _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        sys.exit(f"bench: {words[0]} failed")
+    return Run(json.loads(output.splitlines()[-1]), usage.ru_maxrss / 1024)
+
+
+def lesto(*args: object) -> Run:
+    return run(PROGRAM, *args, "--json", "--quiet")
+
+
+def table(rows: list[dict[str, str]]) -> str:
+    """In Markdown, with the first column of names and the others of figures."""
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    lines = [columns, ["---"] + ["--:"] * (len(columns) - 1)]
+    lines += [[row.get(column, "") for column in columns] for row in rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)

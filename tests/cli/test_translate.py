@@ -1,0 +1,123 @@
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from tests.support.program import (
+    TATOEBA,
+    command,
+    lesto,
+    read_lines,
+    refusal,
+    report,
+    translate,
+    write_lines,
+)
+
+SOURCES = read_lines(TATOEBA / "test.it")[:60]
+FILES = "config.json model.safetensors source.spm target.spm tokenizer_config.json vocab.json".split()
+
+
+@pytest.mark.parametrize("precision", ["f32", "bf16"])
+def test_a_line_translates_the_same_in_any_company(model, precision):
+    flags = ["--json", "--precision", precision]  # JSON shows every digit of the score
+    together = translate(model, SOURCES, *flags)
+    assert translate(model, SOURCES[::-1], *flags, "--threads", 3)[::-1] == together
+    assert translate(model, SOURCES, *flags, "--batch-tokens", 1, "--threads", 1) == together
+
+
+def test_lines_without_words_are_copied(model):
+    (sentence,) = translate(model, SOURCES[:1])
+    lines = ["", "—", SOURCES[0], "  ", "12:30 🙂", f"  {SOURCES[0]} "]
+    assert translate(model, lines) == ["", "—", sentence, "  ", "12:30 🙂", f"  {sentence} "]
+    assert translate(model, []) == []
+
+
+def test_a_long_line_is_translated_to_its_end(model):
+    line = " ".join(SOURCES * 3)
+    first, second = translate(model, [line + " Sono stanco." * 40, line + " Dov'è Tom?" * 40])
+    assert first[-40:] != second[-40:]
+    assert "line 2 has" in refusal("translate", model, "--raw", stdin=f"Ciao.\n{line}\n")
+
+
+def test_nbest_is_ranked(model):
+    ranked = report("translate", model, "--nbest", 4, stdin=SOURCES[0])["translations"]
+    scores = [translation["score"] for translation in ranked]
+    assert scores == sorted(set(scores), reverse=True)
+    assert [t["text"] for t in ranked] == translate(model, SOURCES[:1], "--nbest", 4)
+    assert "--beam" in refusal("translate", model, "--nbest", 5, status=2)
+
+
+def test_a_cut_translation_is_reported(model):
+    result = lesto("translate", model, "--max-length", 3, stdin=f"\n{SOURCES[0]}\n")
+    assert "line 2" in result.stderr
+
+
+def test_a_pipe_gets_each_answer_at_once(model):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(["timeout", "60", *command("translate", model)], text=True, **pipes) as run:
+        for source, expected in zip(SOURCES, translate(model, SOURCES[:3]), strict=False):
+            print(source, file=run.stdin, flush=True)
+            assert run.stdout.readline() == expected + "\n"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "ending", "flags"),
+    [
+        ("utf-8-sig", "\r\n", []),
+        ("utf-16", "\r\n", []),
+        ("utf-8", "\r", []),
+        ("cp1252", "\n", ["--encoding", "windows-1252"]),
+    ],
+)
+def test_files_as_people_save_them(model, tmp_path, encoding, ending, flags):
+    lines = ["Perché è così?", "", "Non lo so."]
+    (tmp_path / "in").write_bytes(ending.join(lines).encode(encoding))
+    lesto("translate", model, "-i", tmp_path / "in", "-o", tmp_path / "out", *flags)
+    assert read_lines(tmp_path / "out") == translate(model, lines)
+
+
+def test_no_file_is_lost_to_a_mistake(model, tmp_path):
+    letter = write_lines(tmp_path / "letter", SOURCES)
+    assert "-o" in refusal("translate", model, "-i", letter, "-o", letter, status=2)
+    assert "nowhere" in refusal("translate", tmp_path / "nowhere", "-o", letter)
+    assert "absent" in refusal("translate", model, "-i", tmp_path / "absent", "-o", letter)
+    assert read_lines(letter) == SOURCES
+    assert "No space" in refusal("translate", model, "-i", letter, "-o", "/dev/full")
+
+
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("kept", [None, 0, 0.5], ids=["missing", "empty", "half"])
+def test_a_damaged_file_is_named(model, tmp_path, name, kept):
+    file = shutil.copytree(model, tmp_path / "m") / name
+    whole = file.read_bytes()
+    file.unlink()
+    if kept is not None:
+        file.write_bytes(whole[: int(kept * len(whole))])
+    assert name in refusal("translate", file.parent, stdin="Ciao.\n")
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "cause"),
+    [
+        ("model_type", "t5", "t5"),
+        ("d_model", 128, "config.json makes it"),
+        ("d_model", "wide", "d_model"),
+        ("decoder_layers", 1, "no place for model.decoder.layers.1"),
+        ("encoder_layers", 3, "lacks model.encoder.layers.2"),
+        ("encoder_layers", 10**12, "config.json"),
+        ("encoder_attention_heads", 0, "config.json"),
+        ("eos_token_id", 10**6, "config.json"),
+        ("activation_function", "tanh", "tanh"),
+    ],
+)
+def test_a_wrong_setting_is_named(model, tmp_path, key, value, cause):
+    config = shutil.copytree(model, tmp_path / "m") / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {key: value}))
+    assert cause in refusal("translate", config.parent, stdin="Ciao.\n")
+
+
+@pytest.mark.parametrize("name", ["train", "translate", "score", "eval", "bench", "bench train"])
+def test_help_has_an_example(name):
+    assert f"\n  lesto {name} " in lesto(*name.split(), "--help").stdout

@@ -1,0 +1,36 @@
+"""What the end-to-end tests share: the program, the example corpus and one trained model."""
+
+import pytest
+
+from tests.support.program import TATOEBA, ROOT, lesto, read_lines, write_lines
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("needs the outside test files in ../shared")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    """The flags that name 300 pairs."""
+    folder = tmp_path_factory.mktemp("corpus")
+    source, target = (
+        write_lines(folder / name, read_lines(TATOEBA / name)[:300])
+        for name in ("train.it", "train.en")
+    )
+    return ["--src", source, "--tgt", target]
+
+
+@pytest.fixture(scope="session")
+def model(tmp_path_factory):
+    """A small model, trained for long enough to write English. Tests must leave it as it is."""
+    folder = tmp_path_factory.mktemp("trained") / "it-en"
+    lesto(
+        *("train", "--src", TATOEBA / "train.it", "--tgt", TATOEBA / "train.en", "--out", folder),
+        *"--width 64 --heads 4 --inner 192 --layers 2 --vocab 1500 --langs it,en".split(),
+        *"--steps 800 --lr 0.006".split(),
+    )
+    return folder

@@ -1,0 +1,59 @@
+"""Runs the program as a user would. LESTO names another build of it."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+TATOEBA = ROOT / "examples/tatoeba"
+PROGRAM = os.environ.get("LESTO", ROOT / "build/lesto")
+# A model that trains in a moment.
+SPECK = "--width 16 --heads 2 --inner 32 --layers 1 --vocab 400".split()
+
+
+def command(*args):
+    return [str(arg) for arg in (PROGRAM, *args)]
+
+
+def lesto(*args, stdin="", status=0, **options):
+    result = subprocess.run(
+        command(*args), input=stdin.encode(), capture_output=True, timeout=600, **options
+    )
+    result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
+    assert result.returncode == status, result.stderr
+    return result
+
+
+def report(*args, **options):
+    return json.loads(split_lines(lesto(*args, "--json", **options).stdout)[-1])
+
+
+def refusal(*args, status=1, **options):
+    """The one line with which the program fails."""
+    result = lesto(*args, "--quiet", status=status, **options)
+    assert result.stdout == ""
+    (line,) = split_lines(result.stderr)
+    assert line.startswith("lesto: ")
+    return line
+
+
+def translate(model, lines, *flags):
+    return split_lines(lesto("translate", model, *flags, stdin=join_lines(lines)).stdout)
+
+
+def split_lines(text):
+    return text.split("\n")[:-1]
+
+
+def join_lines(lines):
+    return "".join(line + "\n" for line in lines)
+
+
+def read_lines(path):
+    return split_lines(path.read_bytes().decode())
+
+
+def write_lines(path, lines):
+    path.write_bytes(join_lines(lines).encode())
+    return path
