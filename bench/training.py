@@ -42,7 +42,9 @@ CASES = [
 
 def train_on_multi30k(out: Path, *flags: object) -> Run:
     corpus = ["--src", MULTI30K / "train.de", "--tgt", MULTI30K / "train.en"]
-    return lesto("train", *corpus, "--batch-tokens", 2048, "--optimizer", "adam", "--out", out, *flags)
+    return lesto(
+        "train", *corpus, "--batch-tokens", 2048, "--optimizer", "adam", "--out", out, *flags
+    )
 
 
 def ours(case: Case, precision: str) -> Run:

@@ -33,7 +33,9 @@ def families(pairs: list[Pair]) -> list[list[Pair]]:
 
 
 def main(italian: Path, english: Path, folder: Path) -> None:
-    sides = (path.read_text(encoding="utf-8").rstrip("\n").split("\n") for path in (italian, english))
+    sides = (
+        path.read_text(encoding="utf-8").rstrip("\n").split("\n") for path in (italian, english)
+    )
     groups = families(list(zip(*sides, strict=True)))
     random.Random(1).shuffle(groups)
     parts = {

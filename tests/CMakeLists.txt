@@ -8,4 +8,13 @@ target_link_libraries(lesto_tests PRIVATE lesto_engine GTest::gtest_main)
 target_compile_options(lesto_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 set_target_properties(lesto_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+# Always compiled, so that it cannot rot; linked only where there is a libFuzzer.
+add_library(lesto_fuzz_targets OBJECT fuzz/parsers.cpp)
+target_include_directories(lesto_fuzz_targets PRIVATE .)
+target_link_libraries(lesto_fuzz_targets PUBLIC lesto_engine)
+if(CMAKE_CXX_FLAGS_DEBUG MATCHES fuzzer-no-link)
+  add_executable(lesto_fuzz)
+  target_link_libraries(lesto_fuzz PRIVATE lesto_fuzz_targets -fsanitize=fuzzer)
+endif()
+
 add_test(NAME lesto_tests COMMAND lesto_tests)

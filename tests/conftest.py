@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.program import TATOEBA, ROOT, lesto, read_lines, write_lines
+from tests.support.program import ROOT, TATOEBA, lesto, read_lines, write_lines
 
 
 @pytest.fixture(scope="session")

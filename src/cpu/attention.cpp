@@ -108,7 +108,8 @@ void for_each_head(Context& context, const ops::Attention& op, const Work& work)
   const Index chunk = sentences >= Index{4} * context.threads() ? op.heads : 1;
   context.parallel_ranges(sentences * op.heads, chunk, [&](Range heads) {
     for (Index i = heads.first; i < heads.end(); ++i) {
-      work(HeadPlace{i % op.heads, op.q.cols / op.heads, rows_of(op.query_starts, i / op.heads), rows_of(op.key_starts, i / op.heads)});
+      work(HeadPlace{i % op.heads, op.q.cols / op.heads, rows_of(op.query_starts, i / op.heads),
+                     rows_of(op.key_starts, i / op.heads)});
     }
   });
 }

@@ -131,7 +131,8 @@ void multiply_block(const Kernels& kernels, const ops::Gemm& op, const float* pa
   const Index strips = ceil_div(rows.count, strip_rows);
   const bool one_block = layout.blocks() == 1;  // then every strip can use the same sums
   const std::optional<ConstView> addend = sole_addend(op);
-  const bool direct = addend && (one_block || !*addend) && multiplier.padded(cols.count) == cols.count;
+  const bool direct =
+      addend && (one_block || !*addend) && multiplier.padded(cols.count) == cols.count;
   Scratch scratch;
   const View sums = multiplier.take(scratch, one_block ? strip_rows : rows.count, cols.count);
   for (Index block = 0; block < layout.blocks(); ++block) {
@@ -151,12 +152,17 @@ void multiply_block(const Kernels& kernels, const ops::Gemm& op, const float* pa
       };
       const Range share = Partition{next_a.rows, 1, strips}[strip];
       const std::array<ConstView, 3> upcoming{own(op.c), own(op.epilogue.slope_at),
-                                next_a.row_range(share.first, share.count)};
+                                              next_a.row_range(share.first, share.count)};
       const View strip_sums = sums.row_range(one_block ? 0 : row, count);
       const bool finishes = last && direct;
-      multiplier.multiply(a.row_range(row, count), b, depth.count, finishes ? own(op.c) : strip_sums,
-                          block > 0 ? strip_sums : finishes ? own(*addend) : ConstView(), upcoming);
-      if (last && !direct) kernels.element.finish(op.epilogue, strip_sums, op.c, rows.first + row, cols.first);
+      multiplier.multiply(a.row_range(row, count), b, depth.count,
+                          finishes ? own(op.c) : strip_sums,
+                          block > 0  ? strip_sums
+                          : finishes ? own(*addend)
+                                     : ConstView(),
+                          upcoming);
+      if (last && !direct)
+        kernels.element.finish(op.epilogue, strip_sums, op.c, rows.first + row, cols.first);
     }
   }
 }
@@ -201,7 +207,8 @@ void run(Context& context, const ops::Gemm& op) {
   // Neighbouring tasks share their columns, so a thread's next block of b is the one that it has.
   context.parallel(grid.tasks(), [&](Index task) {
     multiply_block(context.kernels, op, at<float>(packed), grid.rows[task % grid.rows.parts],
-                   grid.cols[task / grid.rows.parts], grid.rows[(task + context.threads()) % grid.rows.parts]);
+                   grid.cols[task / grid.rows.parts],
+                   grid.rows[(task + context.threads()) % grid.rows.parts]);
   });
 }
 

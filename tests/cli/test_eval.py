@@ -19,17 +19,27 @@ TOKENIZERS = ["13a", "intl", "zh", "char"]
 # What the tokenizers treat specially, among words that are likely to match.
 FRAGMENTS = [
     *["the ", "cat ", "sat ", "on ", "The ", " ", "3", "4.5", "1,000", "2-", "&amp;", "&quot;"],
-    *["&lt;", "<skipped>", *".,-'!?$€“«…—/(", *"猫在上。，あ한🙂é½", *"\t\xa0\u2028\u3000\x1c\x85\u200b"],
+    *[
+        "&lt;",
+        "<skipped>",
+        *".,-'!?$€“«…—/(",
+        *"猫在上。，あ한🙂é½",
+        *"\t\xa0\u2028\u3000\x1c\x85\u200b",
+    ],
 ]
 LINES = st.lists(st.sampled_from(FRAGMENTS), max_size=25).map("".join)
 
 
 def assert_agrees(folder, hypotheses, references, tokenize):
-    files = [write_lines(folder / str(i), lines) for i, lines in enumerate([hypotheses, *references])]
+    files = [
+        write_lines(folder / str(i), lines) for i, lines in enumerate([hypotheses, *references])
+    ]
     ours = report("eval", *files, "--tokenize", tokenize)
     bleu = sacrebleu.corpus_bleu(hypotheses, references, tokenize=tokenize)
     assert ours["bleu"] == pytest.approx(bleu.score, abs=1e-6)
-    assert ours["chrf"] == pytest.approx(sacrebleu.corpus_chrf(hypotheses, references).score, abs=1e-6)
+    assert ours["chrf"] == pytest.approx(
+        sacrebleu.corpus_chrf(hypotheses, references).score, abs=1e-6
+    )
     return ours
 
 
@@ -43,7 +53,9 @@ def test_real_translations(model, tmp_path, tokenize):
 
 @pytest.mark.parametrize("tokenize", TOKENIZERS)
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
-@given(rows=st.lists(st.tuples(LINES, LINES, LINES), min_size=1, max_size=6), sets=st.integers(1, 2))
+@given(
+    rows=st.lists(st.tuples(LINES, LINES, LINES), min_size=1, max_size=6), sets=st.integers(1, 2)
+)
 def test_any_text(tmp_path_factory, tokenize, rows, sets):
     hypotheses = [a + b for a, b, _ in rows]
     references = [[a + c for a, _, c in rows], [c + b for _, b, c in rows]]

@@ -16,7 +16,9 @@ from tests.support.program import (
 )
 
 SOURCES = read_lines(TATOEBA / "test.it")[:60]
-FILES = "config.json model.safetensors source.spm target.spm tokenizer_config.json vocab.json".split()
+FILES = (
+    "config.json model.safetensors source.spm target.spm tokenizer_config.json vocab.json".split()
+)
 
 
 @pytest.mark.parametrize("precision", ["f32", "bf16"])
@@ -56,7 +58,9 @@ def test_a_cut_translation_is_reported(model):
 
 def test_a_pipe_gets_each_answer_at_once(model):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(["timeout", "60", *command("translate", model)], text=True, **pipes) as run:
+    with subprocess.Popen(
+        ["timeout", "60", *command("translate", model)], text=True, **pipes
+    ) as run:
         for source, expected in zip(SOURCES, translate(model, SOURCES[:3]), strict=False):
             print(source, file=run.stdin, flush=True)
             assert run.stdout.readline() == expected + "\n"

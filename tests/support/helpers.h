@@ -2,12 +2,11 @@
 
 #include <gtest/gtest.h>
 
-#include <filesystem>
-#include <fstream>
 #include <random>
 
 #include "lesto/error.h"
 #include "nn/transformer.h"
+#include "support/temporary_folder.h"
 
 namespace lesto::test {
 
@@ -24,23 +23,6 @@ testing::AssertionResult fails_with(std::string_view words, const Action& action
   }
   return testing::AssertionFailure() << "nothing was thrown";
 }
-
-class TemporaryFolder {
- public:
-  TemporaryFolder() { std::filesystem::create_directories(path); }
-  ~TemporaryFolder() { std::filesystem::remove_all(path); }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-
-  std::filesystem::path write(const std::filesystem::path& name, std::string_view bytes) const {
-    std::filesystem::create_directories((path / name).parent_path());
-    std::ofstream(path / name, std::ios::binary) << bytes;
-    return path / name;
-  }
-
-  const std::filesystem::path path =
-      std::filesystem::temp_directory_path() / fmt::format("lesto-{}", std::random_device()());
-};
 
 // Small enough for finite differences; no size is a multiple of a vector.
 inline nn::Architecture toy_architecture() {

@@ -33,7 +33,7 @@ struct Product {
   ConstView a;  // [c.rows, at least `steps` words]
   Panels b;
   Index steps = 0;
-  View c;  // f32; its rows need room for whole vectors
+  View c;            // f32; its rows need room for whole vectors
   ConstView addend;  // optional, like c; it may be c, or one row with a stride of 0
   bool pairs = false;
   std::span<const ConstView> upcoming;  // fetched into the cache meanwhile
@@ -79,12 +79,20 @@ struct HeadPlace {
   Range keys;
 
   template <class V>
-  V part(const V& all, Range rows) const { return all.block(rows.first, number * width, rows.count, width); }
+  V part(const V& all, Range rows) const {
+    return all.block(rows.first, number * width, rows.count, width);
+  }
   template <class V>
-  V of_queries(const V& all) const { return part(all, queries); }
+  V of_queries(const V& all) const {
+    return part(all, queries);
+  }
   template <class V>
-  V of_keys(const V& all) const { return part(all, keys); }
-  View log_sums(const ops::Attention& op) const { return op.log_sums.block(queries.first, number, queries.count, 1); }
+  V of_keys(const V& all) const {
+    return part(all, keys);
+  }
+  View log_sums(const ops::Attention& op) const {
+    return op.log_sums.block(queries.first, number, queries.count, 1);
+  }
 };
 
 // A block of one head's queries. All but `scores` are filled with zeros up to whole vectors.

@@ -1,5 +1,6 @@
 // Attention for heads of at most half a vector, which would leave a product's tiles mostly empty.
-// Each lane holds a query, so a softmax needs no sums across lanes and its weights stay in registers.
+// Each lane holds a query, so a softmax needs no sums across lanes and its weights stay in
+// registers.
 #include "cpu/simd/targets.h"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/simd/narrow_attention.cpp"
@@ -41,7 +42,8 @@ struct Columns {
   static Columns read(const ConstView x, Index first_row, float scale = 1) {
     float values[kWidth][kLanes]{};
     for (Index i = 0; i < std::min(kLanes, x.rows - first_row); ++i) {
-      for (Index d = 0; d < std::min(kWidth, x.cols); ++d) values[d][i] = element(x, first_row + i, d);
+      for (Index d = 0; d < std::min(kWidth, x.cols); ++d)
+        values[d][i] = element(x, first_row + i, d);
     }
     Columns columns;
     for (Index d = 0; d < kWidth; ++d) columns.of[d] = load(values[d], Whole()) * splat(scale);
@@ -52,7 +54,8 @@ struct Columns {
     float values[kWidth][kLanes];
     for (Index d = 0; d < kWidth; ++d) store(of[d] * scale, values[d], Whole());
     for (Index i = 0; i < std::min(kLanes, x.rows - first_row); ++i) {
-      for (Index d = 0; d < std::min(kWidth, x.cols); ++d) set_element(x, first_row + i, d, values[d][i]);
+      for (Index d = 0; d < std::min(kWidth, x.cols); ++d)
+        set_element(x, first_row + i, d, values[d][i]);
     }
   }
 
@@ -104,7 +107,9 @@ class Sight {
         first_(first) {}
 
   // That any of them sees.
-  Index keys() const { return op_.causal ? std::min(first_ + kLanes, head_.keys.count) : head_.keys.count; }
+  Index keys() const {
+    return op_.causal ? std::min(first_ + kLanes, head_.keys.count) : head_.keys.count;
+  }
 
   HWY_INLINE Floats hide(Floats score, Index key) const {
     return IfThenElse(splat(key) > last_, splat(-kInfinity), score);
@@ -189,7 +194,8 @@ void backward_head(const ops::AttentionBackward& backward, const HeadPlace& head
     own = {Head::read(head.of_queries(op.q), first, score_scale(head.width)),
            Head::read(head.of_queries(backward.d_out), first, kept_scale), Head::zeros(),
            Columns<1>::read(head.log_sums(op), first).of[0], Zero(kF32)};
-    for (Index d = 0; d < kWidth; ++d) own.expected = MulAdd(out.of[d], own.d_out.of[d], own.expected);
+    for (Index d = 0; d < kWidth; ++d)
+      own.expected = MulAdd(out.of[d], own.d_out.of[d], own.expected);
     first += kLanes;
   }
 
@@ -212,7 +218,8 @@ void backward_head(const ops::AttentionBackward& backward, const HeadPlace& head
         exp(p);
         for (Index i = 0, key = run + j; i < kChains; ++i, ++key) {
           const Floats weight = drop ? keep(p[i], kept, key) : p[i];
-          const Floats d_score = MulSub(weight, own.d_out.dot(v + key * kWidth), p[i] * own.expected);
+          const Floats d_score =
+              MulSub(weight, own.d_out.dot(v + key * kWidth), p[i] * own.expected);
           d_q.add(d_score, k + key * kWidth);
           d_k[j + i].add(d_score, own.q);
           d_v[j + i].add(weight, own.d_out);

@@ -56,6 +56,9 @@ class Upcoming {
   Index left_ = 0;
 };
 
+// Words by which a panel is fetched from L2 ahead of its use: eight of the widest steps.
+constexpr Index kPanelLead = 512;
+
 struct Tile {
   const std::byte* a;
   Index a_stride;  // in bytes
@@ -75,22 +78,24 @@ HWY_NOINLINE void multiply_tile(const Tile& tile, Upcoming& upcoming) {
 #pragma GCC unroll 24
   for (int n = 0; n < kRows * kVectors; ++n) sums[n / kVectors][n % kVectors] = Zero(kF32);
 
-  const auto advance = [&, a = a, a_stride = a_stride, b = b, b_stride = b_stride](Index step) LESTO_INLINE {
-    Floats row[kVectors];
+  const auto advance = [&, a = a, a_stride = a_stride, b = b, b_stride = b_stride](Index step)
+                           LESTO_INLINE {
+                             Floats row[kVectors];
 #pragma GCC unroll 4
-    for (int j = 0; j < kVectors; ++j) {
-      row[j] = Load(kF32, b + step * b_stride + j * kLanes);
-      if (j * kLanes % 16 == 0) __builtin_prefetch(b + step * b_stride + j * kLanes + 512);
-    }
+                             for (int j = 0; j < kVectors; ++j) {
+                               row[j] = Load(kF32, b + step * b_stride + j * kLanes);
+                               if (j * kLanes % 16 == 0)
+                                 __builtin_prefetch(b + step * b_stride + j * kLanes + kPanelLead);
+                             }
 #pragma GCC unroll 6
-    for (int i = 0; i < kRows; ++i) {
-      const Floats factor = broadcast_word(a + i * a_stride + step * 4);
+                             for (int i = 0; i < kRows; ++i) {
+                               const Floats factor = broadcast_word(a + i * a_stride + step * 4);
 #pragma GCC unroll 4
-      for (int j = 0; j < kVectors; ++j) {
-        sums[i][j] = multiply_add<kPairs>(factor, row[j], sums[i][j]);
-      }
-    }
-  };
+                               for (int j = 0; j < kVectors; ++j) {
+                                 sums[i][j] = multiply_add<kPairs>(factor, row[j], sums[i][j]);
+                               }
+                             }
+                           };
   // A line a step: fetched in a burst, they would fill the load buffers and stall the sums.
   Index step = 0;
   const std::byte* line = nullptr;
@@ -125,8 +130,10 @@ constexpr std::array kTiles{tile_table<false>(kShapes), tile_table<LESTO_NATIVE_
 void multiply(const Product& product) {
   const auto& [a, b, steps, c, addend, pairs, ahead] = product;
   Upcoming upcoming(ahead);
-  Tile tile{
-      .a_stride = a.stride * size_of(a.type), .c_stride = c.stride, .steps = steps, .addend_stride = addend.stride};
+  Tile tile{.a_stride = a.stride * size_of(a.type),
+            .c_stride = c.stride,
+            .steps = steps,
+            .addend_stride = addend.stride};
   for (Index row = 0; row < c.rows; row += kTileRows) {
     const Index rows = std::min<Index>(kTileRows, c.rows - row);
     tile.a = at<std::byte>(a, row);

@@ -217,7 +217,9 @@ HWY_INLINE float max_of(const T* x, Index count) {
 // out = e^(scale (x - largest)), which is a softmax but for the sum. Returns the sum.
 template <class T>
 HWY_INLINE float exponentiate(const T* x, Index count, float scale, float largest, float* out) {
-  const auto exponent = [&](Index i, auto lanes) LESTO_INLINE { return (load(x + i, lanes) - splat(largest)) * splat(scale); };
+  const auto exponent = [&](Index i, auto lanes) LESTO_INLINE {
+    return (load(x + i, lanes) - splat(largest)) * splat(scale);
+  };
   Floats sum = Zero(kF32);
   const auto keep = [&](Floats power, Index i, auto lanes) LESTO_INLINE {
     sum = sum + first(power, lanes);
