@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(lesto VERSION 0.1.0 LANGUAGES CXX)
 
+option(LESTO_PYTHON "Build the Python package" OFF)
 option(LESTO_TESTS "Build the tests" OFF)
 option(LESTO_WERROR "Make warnings errors" OFF)
 
@@ -37,20 +38,30 @@ endfunction()
 
 # The numerical half, which needs no text library.
 add_library(lesto_kernels STATIC)
-lesto_sources(lesto_kernels src/cpu/simd src/cpu src/core src/ops src/devices)
-target_include_directories(lesto_kernels PUBLIC include src)
-target_link_libraries(lesto_kernels PUBLIC fmt::fmt Threads::Threads PRIVATE PkgConfig::highway)
+lesto_sources(lesto_kernels src/cpu/simd src/cpu src/core src/ops src/devices src/kernels)
+target_compile_features(lesto_kernels PUBLIC cxx_std_20)
+target_include_directories(lesto_kernels PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
+target_link_libraries(lesto_kernels PUBLIC $<BUILD_INTERFACE:fmt::fmt>
+                                    PRIVATE fmt::fmt Threads::Threads PkgConfig::lesto_highway)
+add_library(lesto::kernels ALIAS lesto_kernels)
 
 add_library(lesto_engine STATIC)
 lesto_sources(lesto_engine src/nn src/io src/text src/formats src/model src/translate src/train)
-target_link_libraries(lesto_engine PUBLIC lesto_kernels nlohmann_json::nlohmann_json
-                                   PRIVATE PkgConfig::sentencepiece PkgConfig::icu)
+target_link_libraries(lesto_engine
+                      PUBLIC lesto_kernels $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
+                      PRIVATE PkgConfig::lesto_sentencepiece PkgConfig::lesto_icu)
+add_library(lesto::lesto ALIAS lesto_engine)
 
 add_executable(lesto)
 lesto_sources(lesto cli)
 target_compile_definitions(lesto PRIVATE LESTO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lesto PRIVATE lesto_engine CLI11::CLI11)
 
+include(cmake/install.cmake)
+if(LESTO_PYTHON)
+  add_subdirectory(python)
+endif()
 if(LESTO_TESTS)
   enable_testing()
   add_subdirectory(tests)

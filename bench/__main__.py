@@ -2,10 +2,16 @@
 
 import argparse
 
-from bench import training
+from bench import fills, products, training
 from bench.measure import lesto
 
-SUITES = {"train": training.speed, "quality": training.quality}
+SUITES = {
+    "train": training.speed,
+    "quality": training.quality,
+    "matmul": products.compare,
+    "crossover": products.crossover,
+    "random": fills.compare,
+}
 
 parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
 parser.add_argument("suite", nargs="?", choices=SUITES, help="default: all")

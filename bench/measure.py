@@ -4,8 +4,10 @@ import json
 import os
 import subprocess
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from timeit import timeit
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -34,6 +36,24 @@ def run(*command: object, **environment: str) -> Run:
 
 def lesto(*args: object) -> Run:
     return run(PROGRAM, *args, "--json", "--quiet")
+
+
+def best_seconds(call: Callable[[], object], seconds: float = 0.4) -> float:
+    """Of at least three calls, and as many as fit in `seconds`."""
+    times: list[float] = []
+    while len(times) < 3 or sum(times) < seconds:
+        times.append(timeit(call, number=1))
+    return min(times)
+
+
+def own_table(suite: str) -> str:
+    """What `lesto bench` measures by itself."""
+    report = lesto("bench", suite).report
+    rows = [
+        {k: v if isinstance(v, str) else f"{v:.2f}" for k, v in row.items()}
+        for row in report["rows"]
+    ]
+    return f"{report['unit']}\n\n{table(rows)}"
 
 
 def table(rows: list[dict[str, str]]) -> str:

@@ -9,7 +9,9 @@ void add_train(CLI::App& app);
 void add_translate(CLI::App& app);
 void add_score(CLI::App& app);
 void add_eval(CLI::App& app);
-void add_bench(CLI::App& app);
+void add_random(CLI::App& app);
+void add_training_benchmarks(CLI::App& bench);
+void add_kernel_benchmarks(CLI::App& bench);
 
 // The exit status after Ctrl-C; a subcommand throws it as a CLI::RuntimeError.
 inline constexpr int kInterrupted = 130;

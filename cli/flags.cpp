@@ -1,7 +1,8 @@
 #include "flags.h"
 
 #include <charconv>
-#include <map>
+
+#include "core/cores.h"
 
 namespace lesto::cli {
 namespace {
@@ -26,6 +27,10 @@ CLI::Validator number_between(T least, T most, std::string_view kind) {
 
 CLI::Validator whole_number(Index least, Index most) {
   return number_between(least, most, "a whole number");
+}
+
+CLI::Validator seed_number() {
+  return number_between<std::uint64_t>(0, UINT64_MAX, "a whole number");
 }
 
 CLI::Validator real_number(double least, double most) {
@@ -56,24 +61,27 @@ void add_corpus_flags(CLI::App& command, CorpusFlags& flags, bool required) {
   add_encoding_flag(command, flags.encoding);
 }
 
+void add_threads_flag(CLI::App& command, int& threads) {
+  command.add_option("--threads", threads, "Default: every core that Lesto may use")
+      ->transform(whole_number(1, kMostThreads));
+}
+
 void add_device_flags(CLI::App& command, DeviceOptions& options) {
-  static const std::map<std::string, Precision> precisions{
-      {"auto", Precision::automatic}, {"f32", Precision::f32}, {"bf16", Precision::bf16}};
-  command.add_option("--threads", options.threads, "Default: every core that Lesto may use")
-      ->transform(whole_number(1, 1024));
+  add_threads_flag(command, options.threads);
   command.add_option("--device", options.device)->check(CLI::IsMember({"auto", "cpu"}));
   command
       .add_option_function<std::string>(
           "--precision",
-          [&options](const std::string& name) { options.precision = precisions.at(name); },
+          [&options](const std::string& name) { options.precision = precision_named(name); },
           "auto is bf16 where the processor has it; scores are f32")
-      ->check(CLI::IsMember(precisions));
+      ->check(
+          CLI::IsMember(std::vector<std::string>(kPrecisionNames.begin(), kPrecisionNames.end())));
 }
 
-void add_shape_flags(CLI::App& command, train::ShapeOptions& options) {
+void add_shape_flags(CLI::App& command, training::ShapeOptions& options) {
   std::vector<std::string> presets;
-  presets.reserve(train::kPresets.size());
-  for (const train::Preset& preset : train::kPresets) presets.emplace_back(preset.name);
+  presets.reserve(training::kPresets.size());
+  for (const training::Preset& preset : training::kPresets) presets.emplace_back(preset.name);
   command.add_option("--preset", options.preset, "The model's size")->check(CLI::IsMember(presets));
   command.add_option("--width", options.width, "Overrides the preset's width ...")
       ->transform(whole_number(2));
@@ -87,7 +95,7 @@ void add_shape_flags(CLI::App& command, train::ShapeOptions& options) {
       ->transform(whole_number(1));
 }
 
-void add_dropout_flags(CLI::App& command, train::Dropout& dropout) {
+void add_dropout_flags(CLI::App& command, training::Dropout& dropout) {
   command.add_option("--dropout", dropout.outer, "On embeddings and residual branches (0.1)")
       ->transform(real_number(0, 0.99));
   command
@@ -96,10 +104,10 @@ void add_dropout_flags(CLI::App& command, train::Dropout& dropout) {
       ->transform(real_number(0, 0.99));
 }
 
-nn::Architecture architecture_from_flags(const train::ShapeOptions& options,
+nn::Architecture architecture_from_flags(const training::ShapeOptions& options,
                                          std::string_view default_preset, Index vocabulary) {
   try {
-    return train::make_architecture(options, default_preset, vocabulary);
+    return training::make_architecture(options, default_preset, vocabulary);
   } catch (const Error& error) {
     throw CLI::ValidationError(error.what());
   }

@@ -12,6 +12,7 @@ namespace lesto::cli {
 // These accept a decimal number from `least` to `most`, and say so if they get anything else.
 CLI::Validator whole_number(Index least, Index most = 1'000'000'000);
 CLI::Validator real_number(double least, double most);
+CLI::Validator seed_number();
 
 struct OutputFlags {
   bool json = false;
@@ -28,12 +29,13 @@ struct CorpusFlags {
 void add_output_flags(CLI::App& command, OutputFlags& flags);
 void add_encoding_flag(CLI::App& command, std::string& encoding);
 void add_corpus_flags(CLI::App& command, CorpusFlags& flags, bool required);
+void add_threads_flag(CLI::App& command, int& threads);
 void add_device_flags(CLI::App& command, DeviceOptions& options);
-void add_shape_flags(CLI::App& command, train::ShapeOptions& options);
-void add_dropout_flags(CLI::App& command, train::Dropout& dropout);
+void add_shape_flags(CLI::App& command, training::ShapeOptions& options);
+void add_dropout_flags(CLI::App& command, training::Dropout& dropout);
 
-// As train::make_architecture, but what cannot be built is wrong usage.
-nn::Architecture architecture_from_flags(const train::ShapeOptions& options,
+// As training::make_architecture, but what cannot be built is wrong usage.
+nn::Architecture architecture_from_flags(const training::ShapeOptions& options,
                                          std::string_view default_preset, Index vocabulary);
 
 }  // namespace lesto::cli

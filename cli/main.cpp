@@ -40,7 +40,12 @@ int run(int argc, char** argv) {
   lesto::cli::add_translate(app);
   lesto::cli::add_score(app);
   lesto::cli::add_eval(app);
-  lesto::cli::add_bench(app);
+  lesto::cli::add_random(app);
+  CLI::App& bench = *app.add_subcommand("bench", "Measure speed on this machine");
+  bench.require_subcommand(1);
+  bench.footer("Example:\n  lesto bench train --preset small");
+  lesto::cli::add_training_benchmarks(bench);
+  lesto::cli::add_kernel_benchmarks(bench);
   app.footer(
       "Example:\n"
       "  lesto train --src corpus.it --tgt corpus.en --minutes 10 --out it-en\n"

@@ -46,7 +46,7 @@ ProgressBar::~ProgressBar() {
   if (!live_.empty()) tell("\n");
 }
 
-void ProgressBar::update(const train::Progress& progress) {
+void ProgressBar::update(const TrainProgress& progress) {
   const bool first_or_last = progress.steps == 1 || progress.done >= 1;
   if (!first_or_last && since_shown_.seconds() < (terminal_ ? 0.1 : 10)) return;
   since_shown_.lap();

@@ -12,7 +12,7 @@ class ProgressBar {
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
 
-  void update(const train::Progress& progress);
+  void update(const TrainProgress& progress);
   // A line that stays, above the bar.
   void note(std::string_view line);
 

@@ -14,7 +14,7 @@ namespace lesto::cli {
 namespace {
 
 struct TrainFlags {
-  train::Options options;
+  training::Options options;
   CorpusFlags corpus;
   std::string valid_source;
   std::string valid_target;
@@ -30,28 +30,28 @@ bool interrupted() {
   return asked;
 }
 
-train::Report run_training(const TrainFlags& flags) {
+training::Report run_training(const TrainFlags& flags) {
   ProgressBar bar;
-  train::Callbacks callbacks{.interrupted = interrupted};
+  TrainCallbacks callbacks{.interrupted = interrupted};
   if (!flags.output.quiet) {
     callbacks.note = [&](const std::string& line) { bar.note(line); };
-    callbacks.stepped = [&](const train::Progress& progress) { bar.update(progress); };
-    callbacks.validated = [&](const train::Validation& validation) {
+    callbacks.stepped = [&](const TrainProgress& progress) { bar.update(progress); };
+    callbacks.validated = [&](const Validation& validation) {
       bar.note(fmt::format("Step {}: validation loss {:.3f}, perplexity {:.1f}", validation.step,
                            validation.loss, std::exp(validation.loss)));
     };
   }
   const CorpusFlags& corpus = flags.corpus;
   auto pairs = formats::read_pairs(corpus.source, corpus.target, corpus.encoding);
-  std::vector<formats::Pair> validation;
+  std::vector<Pair> validation;
   if (!flags.valid_source.empty()) {
     validation = formats::read_pairs(flags.valid_source, flags.valid_target, corpus.encoding);
   }
-  return train::train(std::move(pairs), std::move(validation), flags.options, callbacks);
+  return training::train(std::move(pairs), std::move(validation), flags.options, callbacks);
 }
 
-Json report_json(const train::Report& report) {
-  const train::Progress& progress = report.progress;
+Json report_json(const training::Report& report) {
+  const TrainProgress& progress = report.progress;
   Json json{{"steps", progress.steps},
             {"target_tokens", progress.target_tokens},
             {"train_seconds", progress.train_seconds},
@@ -73,7 +73,7 @@ void run(TrainFlags& flags) {
   // The presets that the corpus may choose differ in width and heads; this one fits the most flags.
   architecture_from_flags(flags.options.shape, flags.options.shape.width ? "small" : "base",
                           text::kSmallestVocabulary);
-  const train::Report report = run_training(flags);
+  const training::Report report = run_training(flags);
 
   Output output;
   if (report.profile) output.write(profile_table(*report.profile));
@@ -89,7 +89,7 @@ void run(TrainFlags& flags) {
   if (report.stopped == "interrupted") throw CLI::RuntimeError(kInterrupted);
 }
 
-void add_length_flags(CLI::App& command, train::Options& options) {
+void add_length_flags(CLI::App& command, training::Options& options) {
   auto* minutes = command.add_option("--minutes", options.minutes, "Finish within this time ...");
   auto* steps = command.add_option("--steps", options.steps, "... or after so many updates");
   auto* epochs = command.add_option("--epochs", options.epochs, "... or passes over the corpus");
@@ -102,7 +102,7 @@ void add_length_flags(CLI::App& command, train::Options& options) {
 
 void add_train(CLI::App& app) {
   const auto flags = std::make_shared<TrainFlags>();
-  train::Options& options = flags->options;
+  training::Options& options = flags->options;
   CLI::App& command = *app.add_subcommand("train", "Train a model on aligned text files");
   add_corpus_flags(command, flags->corpus, true);
   command.add_option("--out", options.out, "The new model's folder")
@@ -126,7 +126,7 @@ void add_train(CLI::App& app) {
       ->transform(real_number(1e-30, 1e30));
   add_dropout_flags(command, options.dropout);
   command.add_option("--seed", options.seed, "Of the weights, the order and dropout (1)")
-      ->transform(whole_number(0, INT64_MAX));
+      ->transform(seed_number());
   command.add_flag("--profile", options.profile, "Print the time by kind of layer");
   add_device_flags(command, options.device);
   add_output_flags(command, flags->output);

@@ -10,7 +10,9 @@ from pathlib import Path
 
 # A folder may include its own headers, and those of any folder that it reaches by these arrows.
 ARROWS: dict[str, list[str]] = {
-    "cli": ["train"],
+    "cli": ["train", "kernels"],
+    "python": ["train", "kernels"],
+    "kernels": ["devices"],
     "train": ["translate", "formats"],
     "translate": ["model"],
     "model": ["devices", "nn", "text", "io"],
@@ -44,7 +46,7 @@ def fault_in(path: Path, folder: str, bracket: str, header: str) -> str | None:
 
 
 def faults(root: Path) -> Iterator[str]:
-    for top in ("include", "src", "cli"):
+    for top in ("include", "src", "cli", "python"):
         for file in sorted(f for f in (root / top).rglob("*") if f.suffix in (".h", ".cpp")):
             path = file.relative_to(root)
             folder = path.parts[1] if top in ("include", "src") else top

@@ -4,6 +4,7 @@ add_executable(lesto_tests)
 lesto_sources(lesto_tests . support)
 target_include_directories(lesto_tests PRIVATE .)
 target_link_libraries(lesto_tests PRIVATE lesto_engine GTest::gtest_main)
+target_compile_definitions(lesto_tests PRIVATE LESTO_SHARED="${PROJECT_SOURCE_DIR}/../shared")
 # The tests' own code is not worth the optimiser's time.
 target_compile_options(lesto_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 set_target_properties(lesto_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -16,5 +17,12 @@ if(CMAKE_CXX_FLAGS_DEBUG MATCHES fuzzer-no-link)
   add_executable(lesto_fuzz)
   target_link_libraries(lesto_fuzz PRIVATE lesto_fuzz_targets -fsanitize=fuzzer)
 endif()
+
+# Never built: it tells the linters how to read what the package test and the benchmarks compile.
+find_package(Eigen3 REQUIRED NO_MODULE)
+add_library(lesto_linted OBJECT EXCLUDE_FROM_ALL)
+lesto_sources(lesto_linted ../examples/cmake ../bench)
+set_target_properties(lesto_linted PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(lesto_linted PRIVATE lesto::lesto Eigen3::Eigen)
 
 add_test(NAME lesto_tests COMMAND lesto_tests)

@@ -1,8 +1,12 @@
 """What the end-to-end tests share: the program, the example corpus and one trained model."""
 
 import pytest
+from hypothesis import settings
 
 from tests.support.program import ROOT, TATOEBA, lesto, read_lines, write_lines
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cerrno>
 #include <latch>
+#include <set>
 #include <thread>
 
 #include "core/atomic_folder.h"
@@ -23,12 +24,12 @@ namespace fs = std::filesystem;
 // Returns only if all of the pool's threads take part.
 void meet(ThreadPool& pool) {
   std::latch all(pool.size());
-  pool.run(pool.size(), [&](Index) { all.arrive_and_wait(); });
+  pool.run(pool.size(), pool.size(), [&](Index) { all.arrive_and_wait(); });
 }
 
 bool runs_each_once(ThreadPool& pool, Index count) {
   std::vector<int> runs(count);
-  pool.run(count, [&](Index i) { ++runs[i]; });
+  pool.run(count, pool.size(), [&](Index i) { ++runs[i]; });
   return runs == std::vector(count, 1);
 }
 
@@ -42,14 +43,29 @@ TEST(ThreadPool, RunsEachTaskOnceAndWakesItsSleepers) {
 TEST(ThreadPool, RunsNestedLoopsAndSurvivesExceptions) {
   ThreadPool pool(3);
   std::atomic<int> good = 0;
-  pool.run(8, [&](Index) { good += runs_each_once(pool, 10) ? 1 : 0; });
+  pool.run(8, pool.size(), [&](Index) { good += runs_each_once(pool, 10) ? 1 : 0; });
   EXPECT_EQ(good, 8);
   EXPECT_TRUE(fails_with("task 5", [&] {
-    pool.run(9, [](Index i) {
+    pool.run(9, pool.size(), [](Index i) {
       if (i == 5) fail("task {}", i);
     });
   }));
   meet(pool);
+}
+
+TEST(ThreadPool, KeepsToALoopsThreadsAndDropsItsTasksAfterAnException) {
+  ThreadPool pool(5);
+  std::vector<std::thread::id> runners(200);
+  pool.run(200, 2, [&](Index i) {
+    runners[i] = std::this_thread::get_id();
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
+  });
+  EXPECT_LE(std::set(runners.begin(), runners.end()).size(), 2U);
+
+  std::atomic<int> started = 0;
+  EXPECT_TRUE(
+      fails_with("task", [&] { pool.run(1000, 5, [&](Index) { fail("task {}", ++started); }); }));
+  EXPECT_LE(started, 5);
 }
 
 TEST(ThreadPool, HasWorkersAgainAfterAFork) {
@@ -79,7 +95,7 @@ TEST(Cores, TheTightestQuotaOnTheWayUpCounts) {
 }
 
 TEST(Arena, ReusesWhatAScopeGaveBackAndRefusesSizesThatOverflow) {
-  Arena arena([](Index bytes) { return std::make_unique<cpu::HostBuffer>(bytes); });
+  Arena arena([](Index bytes) { return std::make_unique<cpu::Pages>(bytes); });
   const View kept = arena.take(3, 5, DType::f32);
   const auto take_two = [&] {
     const Arena::Scope scope(arena);

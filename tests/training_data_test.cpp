@@ -14,7 +14,7 @@ TEST(Batches, DealEachPairOnceAnEpochWithinTheirBudget) {
   for (std::int32_t i = 0; i < 100; ++i) {
     corpus.add(std::vector(1 + i % 7, i), std::vector(i == 50 ? 99 : 1 + i % 5, i));
   }
-  train::Batches batches(corpus, 20, {});
+  training::Batches batches(corpus, 20, {});
   std::vector<std::int32_t> dealt;
   while (batches.pairs_dealt() < 300) {
     const nn::Batch batch = batches.next(300);
@@ -27,7 +27,7 @@ TEST(Batches, DealEachPairOnceAnEpochWithinTheirBudget) {
   ASSERT_EQ(dealt.size(), 300);
   const auto epoch = [&](Index n) { return std::span(dealt).subspan(100 * n, 100); };
   for (Index n = 0; n < 3; ++n) {
-    EXPECT_TRUE(std::ranges::is_permutation(epoch(n), train::shuffled(100, {})));
+    EXPECT_TRUE(std::ranges::is_permutation(epoch(n), training::shuffled(100, {})));
   }
   EXPECT_FALSE(std::ranges::equal(epoch(0), epoch(1)));
 }
@@ -35,26 +35,26 @@ TEST(Batches, DealEachPairOnceAnEpochWithinTheirBudget) {
 TEST(Batches, EveryOrderIsAsLikely) {
   std::map<std::vector<std::int32_t>, int> counts;
   for (int seed = 0; seed < 6000; ++seed)
-    ++counts[train::shuffled(3, tandem::Key::from_seed(seed))];
+    ++counts[training::shuffled(3, tandem::Key::from_seed(seed))];
   EXPECT_EQ(counts.size(), 6);
   for (const auto& [order, count] : counts) EXPECT_NEAR(count, 1000, 120);
 }
 
 TEST(Schedule, RisesForAnEighthOr4000StepsAndFallsToZero) {
-  EXPECT_DOUBLE_EQ(train::rate_share(50, 0.0625), 0.5);
-  EXPECT_DOUBLE_EQ(train::rate_share(100, 0.125), 1);
-  EXPECT_DOUBLE_EQ(train::rate_share(450, 0.5625), 0.5);
-  EXPECT_DOUBLE_EQ(train::rate_share(800, 1.01), 0);
-  EXPECT_DOUBLE_EQ(train::rate_share(4000, 0.004), 1);
+  EXPECT_DOUBLE_EQ(training::rate_share(50, 0.0625), 0.5);
+  EXPECT_DOUBLE_EQ(training::rate_share(100, 0.125), 1);
+  EXPECT_DOUBLE_EQ(training::rate_share(450, 0.5625), 0.5);
+  EXPECT_DOUBLE_EQ(training::rate_share(800, 1.01), 0);
+  EXPECT_DOUBLE_EQ(training::rate_share(4000, 0.004), 1);
 }
 
-TEST(Corpus, SaysWhatItLeavesOutAndKeepsValidationSourcesApart) {
+TEST(CleanCorpus, SaysWhatItLeavesOutAndKeepsValidationSourcesApart) {
   std::vector<std::string> notes;
-  const train::Note note = [&](const std::string& line) { notes.push_back(line); };
-  train::Corpus training = train::clean(
+  const training::Note note = [&](const std::string& line) { notes.push_back(line); };
+  training::CleanCorpus training = training::clean(
       "training", {{" a\rb ", "1"}, {"c", " "}, {"d", "2"}, {"e", "3"}, {"d", "4"}, {"f", "5"}},
       note);
-  train::keep_apart(training, train::clean("validation", {{"d", "6"}}, note), note);
+  training::keep_apart(training, training::clean("validation", {{"d", "6"}}, note), note);
 
   std::vector<std::string> kept;
   for (const auto& entry : training.entries) kept.push_back(entry.pair.source + entry.pair.target);

@@ -152,7 +152,7 @@ TEST_P(TransformerOn, TrainingLearnsABatchAndAWarmStepTakesNoMoreMemory) {
   const nn::Architecture architecture = wider_architecture();
   nn::Transformer network(architecture);
   network.initialize(*backend_, {});
-  train::Trainer trainer(network, workspace_, {}, {});
+  training::Trainer trainer(network, workspace_, {}, {});
   const nn::Batch batch = random_batch(architecture, 4, 8);
   const double first = trainer.step({&batch, 1}, 1e-2).loss;
   const Index reserved = workspace_.arena.reserved_bytes();
@@ -176,7 +176,7 @@ TEST(Trainer, AnUpdateDoesNotDependOnHowItsPairsAreCutIntoBatches) {
     ReferenceBackend backend;
     nn::Workspace workspace(backend, DType::f64);
     nn::Transformer network = random_network(architecture, backend);
-    train::Trainer trainer(network, workspace, {0, 0}, {});
+    training::Trainer trainer(network, workspace, {0, 0}, {});
     for (int step = 0; step < 3; ++step) trainer.step(batches, 1e-2);
     return backend.download<double>(network.parameters().flat());
   };

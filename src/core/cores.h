@@ -4,6 +4,8 @@
 
 namespace lesto {
 
+inline constexpr int kMostThreads = 1024;
+
 // How many threads can run at once: the least of the affinity mask and the cgroup quota.
 int available_cores();
 

@@ -3,15 +3,16 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <type_traits>
 
-// Tandem8x32 with K = 32, a random-access generator by Jessica Cox (github.com/tandem-rng/spec).
+// Tandem8x32, a random-access generator by Jessica Cox (github.com/tandem-rng/spec).
 // This is the scalar form, for keys and short draws; back ends have their own wide fills.
 namespace lesto::tandem {
 
 using Words = std::array<std::uint32_t, 4>;
 
-// The stream is a run of groups. A group is 32 rows; a row is one step of eight chunks side by
-// side.
+// The stream is a run of groups. A row is one step of eight chunks side by side, and a group has as
+// many rows as the chunk length, which is 32 unless a user asks for another.
 inline constexpr int kChunksPerGroup = 8;
 inline constexpr int kRowsPerGroup = 32;
 inline constexpr int kRowWords = 4 * kChunksPerGroup;
@@ -58,44 +59,87 @@ constexpr State mix(const Words& key, std::uint64_t counter, std::uint32_t domai
 struct Key {
   Words words{};
 
-  static constexpr Key from_seed(std::uint64_t seed) {
-    return {mix({low(seed), high(seed), 0, 0}, 0, 0xa54ff53a).visible};
+  static constexpr Key from_seed(std::uint64_t seed, std::uint64_t seed_high = 0) {
+    return {mix({low(seed), high(seed), low(seed_high), high(seed_high)}, 0, 0xa54ff53a).visible};
   }
   constexpr Key purpose(std::uint64_t use) const { return {mix(words, use, 0xcd9e8d57).visible}; }
-  constexpr Key split(std::uint64_t i) const {
-    const State state = mix(words, i / 2, 0xbb67ae85);
+  constexpr Key split(std::uint64_t i) const { return half(mix(words, i / 2, 0xbb67ae85), i); }
+  // Child i of those forked in the 128-bit block `block` of the stream.
+  constexpr Key fork(std::uint64_t block, std::uint64_t i) const {
+    return half(mix(words, block, 0xd2511f53, low(i / 2)), i);
+  }
+
+  constexpr State chunk(std::uint64_t number) const {
+    return mix(words, number, kStreamDomain, kStreamExtra);
+  }
+
+  static constexpr Key half(const State& state, std::uint64_t i) {
     return {i % 2 == 0 ? state.visible : state.hidden};
   }
 };
 
-// Reads a stream from its start, a word at a time.
+// Lemire's method: a draw x stands for the high word of x (most + 1), which is uniform from 0 to
+// `most` once a few draws are rejected.
+template <class Word>
+class Bounded {
+  __extension__ using Wide =
+      std::conditional_t<sizeof(Word) == 4, std::uint64_t, unsigned __int128>;
+
+ public:
+  explicit constexpr Bounded(Word most)
+      : most_(most), rejected_(~most == 0 ? 0 : ~most % (most + 1)) {}
+
+  constexpr bool accepts(Word x) const { return static_cast<Word>(product(x)) >= rejected_; }
+  constexpr Word value(Word x) const { return static_cast<Word>(product(x) >> (8 * sizeof(Word))); }
+
+  // The value of the first draw of next() that is accepted.
+  template <class Next>
+  constexpr Word first(const Next& next) const {
+    Word x = next();
+    while (!accepts(x)) x = next();
+    return value(x);
+  }
+
+ private:
+  constexpr Wide product(Word x) const { return Wide{x} * most_ + x; }
+
+  Word most_;
+  Word rejected_;
+};
+
+// Reads a stream from its start, a word at a time, and seeds only the chunks that it reaches.
 class Stream {
  public:
-  explicit Stream(const Key& key) : key_(key) {}
+  explicit Stream(const Key& key, std::uint32_t chunk_length = kRowsPerGroup)
+      : key_(key), chunk_length_(chunk_length) {}
 
   std::uint32_t next() {
     const std::uint64_t word = position_++;
-    State& chunk = chunks_[word / 4 % kChunksPerGroup];
+    const std::uint64_t row = word / kRowWords;
+    const std::uint64_t column = word / 4 % kChunksPerGroup;
+    State& chunk = chunks_[column];
     if (word % 4 == 0) {
-      if (word % kGroupWords < kRowWords) {
-        const std::uint64_t number = word / kGroupWords * kChunksPerGroup + word % kRowWords / 4;
-        chunk = mix(key_.words, number, kStreamDomain, kStreamExtra);
-      }
+      if (row % chunk_length_ == 0)
+        chunk = key_.chunk(row / chunk_length_ * kChunksPerGroup + column);
       chunk = step(chunk);
     }
     return chunk.visible[word % 4];
   }
 
-  // Uniform in [0, bound) for bound > 0, by Lemire's method.
+  template <class Word>
+  Word next_as() {
+    const std::uint64_t first = next();
+    return static_cast<Word>(sizeof(Word) == 4 ? first : first | std::uint64_t{next()} << 32);
+  }
+
+  // Uniform in [0, bound) for bound > 0.
   std::uint32_t below(std::uint32_t bound) {
-    for (const std::uint32_t biased = -bound % bound;;) {
-      const std::uint64_t product = std::uint64_t{next()} * bound;
-      if (low(product) >= biased) return high(product);
-    }
+    return Bounded(bound - 1).first([&] { return next(); });
   }
 
  private:
   Key key_;
+  std::uint32_t chunk_length_;
   std::uint64_t position_ = 0;
   std::array<State, kChunksPerGroup> chunks_{};
 };

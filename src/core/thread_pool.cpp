@@ -41,8 +41,8 @@ class ThreadPool::Crew {
  public:
   explicit Crew(int workers) {
     for (int i = 0; i < workers; ++i) {
-      workers_.emplace_back([this](const std::stop_token& stop) {
-        while (await_tasks(stop)) take_tasks();
+      workers_.emplace_back([this, rank = i + 1](const std::stop_token& stop) {
+        while (await_tasks(rank, stop)) take_tasks(rank);
       });
     }
   }
@@ -51,21 +51,23 @@ class ThreadPool::Crew {
 
   void run(const Loop& loop) {
     loop_ = loop;
+    threads_ = loop.threads;
+    failed_ = false;
     unfinished_ = loop.count;
     unclaimed_ = loop.count;
     if (sleepers_ > 0) {
       const std::lock_guard lock(mutex_);
       wake_.notify_all();
     }
-    take_tasks();
+    take_tasks(0);
     while (!spin_until([&] { return unfinished_ == 0; })) {
     }
     if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
   }
 
  private:
-  bool await_tasks(const std::stop_token& stop) {
-    const auto ready = [&] { return unclaimed_ > 0; };
+  bool await_tasks(int rank, const std::stop_token& stop) {
+    const auto ready = [&] { return unclaimed_ > 0 && rank < threads_; };
     if (spin_until(ready)) return true;
     std::unique_lock lock(mutex_);
     ++sleepers_;
@@ -75,14 +77,13 @@ class ThreadPool::Crew {
   }
 
   // loop_ is read only after a claim, and cannot change until the claimed task has finished.
-  void take_tasks() {
-    for (Index left = unclaimed_; left > 0;) {
+  void take_tasks(int rank) {
+    for (Index left = unclaimed_; left > 0 && rank < threads_;) {
       if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;
       try {
-        loop_.call(loop_.body, loop_.count - left);
+        if (!failed_) loop_.call(loop_.body, loop_.count - left);
       } catch (...) {
-        const std::lock_guard lock(mutex_);
-        if (!error_) error_ = std::current_exception();
+        if (!failed_.exchange(true)) error_ = std::current_exception();
       }
       --unfinished_;
       left = unclaimed_;
@@ -92,6 +93,8 @@ class ThreadPool::Crew {
   int forks_ = forks_so_far();
   Loop loop_;
   std::exception_ptr error_;
+  std::atomic<bool> failed_ = false;
+  std::atomic<int> threads_ = 0;
   std::atomic<Index> unclaimed_ = 0;
   std::atomic<Index> unfinished_ = 0;
   std::atomic<int> sleepers_ = 0;
@@ -112,7 +115,8 @@ void ThreadPool::forget_parents_crew() {
 }
 
 void ThreadPool::run(const Loop& loop) {
-  if (loop.count <= 1 || size_ == 1 || busy_.exchange(true)) {
+  const bool alone = loop.count <= 1 || loop.threads == 1 || size_ == 1;
+  if (alone || busy_in_.exchange(forks_so_far()) == forks_so_far()) {
     for (Index i = 0; i < loop.count; ++i) loop.call(loop.body, i);
     return;
   }
@@ -121,10 +125,10 @@ void ThreadPool::run(const Loop& loop) {
     if (!crew_) crew_ = std::make_unique<Crew>(size_ - 1);
     crew_->run(loop);
   } catch (...) {
-    busy_ = false;
+    busy_in_ = -1;
     throw;
   }
-  busy_ = false;
+  busy_in_ = -1;
 }
 
 }  // namespace lesto

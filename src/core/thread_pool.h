@@ -19,15 +19,18 @@ class ThreadPool {
 
   int size() const { return size_; }
 
-  // Calls task(i) for each i in [0, count), in any order. Rethrows the first exception.
+  // Calls task(i) for each i in [0, count), in any order, on at most `threads` threads. After an
+  // exception no more tasks start, and it is rethrown.
   template <class Task>
-  void run(Index count, const Task& task) {
-    run({count, &task, [](const void* body, Index i) { (*static_cast<const Task*>(body))(i); }});
+  void run(Index count, int threads, const Task& task) {
+    run({count, threads, &task,
+         [](const void* body, Index i) { (*static_cast<const Task*>(body))(i); }});
   }
 
  private:
   struct Loop {
     Index count = 0;
+    int threads = 1;
     const void* body = nullptr;
     void (*call)(const void* body, Index i) = nullptr;
   };
@@ -37,7 +40,7 @@ class ThreadPool {
   void forget_parents_crew();
 
   int size_;
-  std::atomic<bool> busy_ = false;
+  std::atomic<int> busy_in_ = -1;  // the generation of the process in which a loop is running
   std::unique_ptr<Crew> crew_;
 };
 

@@ -88,7 +88,7 @@ class Head : HeadPlace {
 
   void store_transposed(ConstView sums, View out, Scratch& scratch) const {
     const View rows = multiplier_.take(scratch, keys.count, width);
-    kernels_.pack.left(transposed(sums), false, rows);
+    kernels_.pack.left(transposed(sums), Word::f32, rows);
     kernels_.element.finish({}, rows, out, keys.first, number * width);
   }
 
@@ -103,9 +103,9 @@ Range rows_of(ops::Starts starts, Index sentence) {
 
 // Heads share cache lines, so a task takes whole sentences while there are enough to go round.
 template <class Work>
-void for_each_head(Context& context, const ops::Attention& op, const Work& work) {
+void for_each_head(const Context& context, const ops::Attention& op, const Work& work) {
   const Index sentences = std::ssize(op.query_starts) - 1;
-  const Index chunk = sentences >= Index{4} * context.threads() ? op.heads : 1;
+  const Index chunk = sentences >= Index{4} * context.threads ? op.heads : 1;
   context.parallel_ranges(sentences * op.heads, chunk, [&](Range heads) {
     for (Index i = heads.first; i < heads.end(); ++i) {
       work(HeadPlace{i % op.heads, op.q.cols / op.heads, rows_of(op.query_starts, i / op.heads),
@@ -131,7 +131,7 @@ Index check_ranges(const ops::DecodeAttention& op) {
 
 }  // namespace
 
-void run(Context& context, const ops::Attention& op) {
+void run(const Context& context, const ops::Attention& op) {
   const NarrowAttentionKernels& narrow = context.kernels.narrow_attention;
   for_each_head(context, op, [&](const HeadPlace& head) {
     if (head.width <= narrow.widest) return narrow.forward(op, head);
@@ -139,7 +139,7 @@ void run(Context& context, const ops::Attention& op) {
   });
 }
 
-void run(Context& context, const ops::AttentionBackward& op) {
+void run(const Context& context, const ops::AttentionBackward& op) {
   const NarrowAttentionKernels& narrow = context.kernels.narrow_attention;
   for_each_head(context, op.forward, [&](const HeadPlace& head) {
     if (head.width <= narrow.widest) return narrow.backward(op, head);
@@ -147,7 +147,7 @@ void run(Context& context, const ops::AttentionBackward& op) {
   });
 }
 
-void run(Context& context, const ops::DecodeAttention& op) {
+void run(const Context& context, const ops::DecodeAttention& op) {
   const Index longest = check_ranges(op);
   context.parallel_ranges(op.q.rows, Context::chunk_rows(longest * op.q.cols), [&](Range rows) {
     Scratch scratch;

@@ -10,11 +10,11 @@ namespace {
 
 class CpuBackend final : public ops::Backend {
  public:
-  CpuBackend(int threads, Isa isa) : context_(threads, isa) {}
+  CpuBackend(int threads, Isa isa) : kernels_(isa), pool_(threads) {}
 
   std::string description() const override {
     return fmt::format("{} ({}, {} thread{})", processor_name(), name_of(context_.kernels.isa),
-                       context_.threads(), context_.threads() == 1 ? "" : "s");
+                       context_.threads, context_.threads == 1 ? "" : "s");
   }
 
   DType wide_type() const override { return DType::f32; }
@@ -23,9 +23,7 @@ class CpuBackend final : public ops::Backend {
   }
   double measure_peak(DType type) override { return cpu::measure_peak(context_, type); }
 
-  std::unique_ptr<Buffer> allocate(Index bytes) override {
-    return std::make_unique<HostBuffer>(bytes);
-  }
+  std::unique_ptr<Buffer> allocate(Index bytes) override { return std::make_unique<Pages>(bytes); }
   void write(View to, const void* from) override {
     if (to.size() > 0) std::memcpy(at<std::byte>(to), from, to.size() * size_of(to.type));
   }
@@ -57,7 +55,9 @@ class CpuBackend final : public ops::Backend {
   void execute(const ops::SumSquares& op) override { cpu::run(context_, op); }
   void execute(const ops::Adam& op) override { cpu::run(context_, op); }
 
-  Context context_;
+  Kernels kernels_;
+  ThreadPool pool_;
+  Context context_{.kernels = kernels_, .pool = pool_, .denormals = Denormals::flushed};
 };
 
 }  // namespace

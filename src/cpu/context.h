@@ -2,23 +2,27 @@
 
 #include <algorithm>
 
+#include "core/interruption.h"
 #include "core/thread_pool.h"
 #include "cpu/simd/kernels.h"
 
 namespace lesto::cpu {
 
-// What every loop nest works with: the threads, and the kernels of one instruction set.
-class Context {
- public:
-  Context(int threads, Isa isa) : kernels(isa), pool_(threads) {}
-
-  int threads() const { return pool_.size(); }
+// What every loop nest works with: threads, and the kernels of one instruction set.
+struct Context {
+  const Kernels& kernels;
+  ThreadPool& pool;
+  int threads = pool.size();  // work is cut for so many, whether or not the pool has them
+  Denormals denormals = Denormals::kept;
+  // Multiply-adds of f32 that repay handing a task to another thread; see `bench crossover`.
+  Index task_work = Index{1} << 18;
 
   // Calls task(i) for each i in [0, count).
   template <class Task>
-  void parallel(Index count, const Task& task) {
-    pool_.run(count, [&](Index i) {
-      const FlushDenormals flush;
+  void parallel(Index count, const Task& task) const {
+    pool.run(count, threads, [&](Index i) {
+      Interruption::poll();
+      const FloatMode mode(denormals);
       task(i);
     });
   }
@@ -29,21 +33,16 @@ class Context {
 
   // Calls task(rows) on consecutive ranges of `chunk` that cover [0, count).
   template <class Task>
-  void parallel_ranges(Index count, Index chunk, const Task& task) {
+  void parallel_ranges(Index count, Index chunk, const Task& task) const {
     parallel(ceil_div(count, chunk), [&](Index i) {
       task(Range{i * chunk, std::min(chunk, count - i * chunk)});
     });
   }
 
   template <class Task>
-  void parallel_rows(ConstView view, const Task& task) {
+  void parallel_rows(ConstView view, const Task& task) const {
     parallel_ranges(view.rows, chunk_rows(view.cols), task);
   }
-
-  const Kernels kernels;
-
- private:
-  ThreadPool pool_;
 };
 
 }  // namespace lesto::cpu

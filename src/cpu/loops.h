@@ -6,35 +6,38 @@
 // loops come from the context's kernels.
 namespace lesto::cpu {
 
-// gemm.cpp
+// product.cpp
 Index packed_bytes(const Kernels& kernels, const ops::Operand& b, DType a_type);
-double measure_peak(Context& context, DType type);
-void run(Context& context, const ops::Pack& op);
-void run(Context& context, const ops::Gemm& op);
+void run(const Context& context, const ops::Pack& op);
+
+// gemm.cpp
+double measure_peak(const Context& context, DType type);
+void run(const Context& context, const ops::Gemm& op);
 
 // attention.cpp
-void run(Context& context, const ops::Attention& op);
-void run(Context& context, const ops::AttentionBackward& op);
-void run(Context& context, const ops::DecodeAttention& op);
+void run(const Context& context, const ops::Attention& op);
+void run(const Context& context, const ops::AttentionBackward& op);
+void run(const Context& context, const ops::DecodeAttention& op);
 
 // rows.cpp
 void check_indices(std::string_view operation, ConstView indices, Index limit);
-void run(Context& context, const ops::Convert& op);
-void run(Context& context, const ops::Zero& op);
-void run(Context& context, const ops::ColumnSums& op);
-void run(Context& context, const ops::ReduceByIndex& op);
-void run(Context& context, const ops::Embed& op);
-void run(Context& context, const ops::AddNorm& op);
-void run(Context& context, const ops::AddNormBackward& op);
-void run(Context& context, const ops::CrossEntropy& op);
-void run(Context& context, const ops::TopK& op);
+void run(const Context& context, const ops::Convert& op);
+void run(const Context& context, const ops::Zero& op);
+void run(const Context& context, const ops::ColumnSums& op);
+void run(const Context& context, const ops::ReduceByIndex& op);
+void run(const Context& context, const ops::Embed& op);
+void run(const Context& context, const ops::AddNorm& op);
+void run(const Context& context, const ops::AddNormBackward& op);
+void run(const Context& context, const ops::CrossEntropy& op);
+void run(const Context& context, const ops::TopK& op);
 
 // random.cpp
-void run(Context& context, const ops::UniformFill& op);
-void run(Context& context, const ops::MaskFill& op);
+void run(const Context& context, const ops::RandomFill& fill, void* out);
+void run(const Context& context, const ops::UniformFill& op);
+void run(const Context& context, const ops::MaskFill& op);
 
 // optimizer.cpp
-void run(Context& context, const ops::SumSquares& op);
-void run(Context& context, const ops::Adam& op);
+void run(const Context& context, const ops::SumSquares& op);
+void run(const Context& context, const ops::Adam& op);
 
 }  // namespace lesto::cpu

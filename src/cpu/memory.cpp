@@ -19,15 +19,15 @@ std::byte* map_pages(Index bytes) {
 }
 
 Arena& thread_arena() {
-  thread_local Arena arena([](Index bytes) { return std::make_unique<HostBuffer>(bytes); });
+  thread_local Arena arena([](Index bytes) { return std::make_unique<Pages>(bytes); });
   return arena;
 }
 
 }  // namespace
 
-HostBuffer::HostBuffer(Index bytes) : Buffer(bytes), data_(map_pages(bytes)) {}
+Pages::Pages(Index bytes) : HostBuffer(map_pages(bytes), bytes) {}
 
-HostBuffer::~HostBuffer() { munmap(data_, mapped_size(bytes())); }
+Pages::~Pages() { munmap(data(), mapped_size(bytes())); }
 
 Scratch::Scratch() : arena_(thread_arena()), scope_(arena_) {}
 

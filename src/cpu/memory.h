@@ -7,16 +7,22 @@
 
 namespace lesto::cpu {
 
-// Pages straight from the system: those never touched cost nothing, and all go back when freed.
-class HostBuffer final : public Buffer {
+// Memory that the processor can address. This class only borrows it.
+class HostBuffer : public Buffer {
  public:
-  explicit HostBuffer(Index bytes);
-  ~HostBuffer() override;
+  HostBuffer(void* data, Index bytes) : Buffer(bytes), data_(static_cast<std::byte*>(data)) {}
 
   std::byte* data() const { return data_; }
 
  private:
   std::byte* data_;
+};
+
+// Straight from the system: those never touched cost nothing, and all go back when freed.
+class Pages final : public HostBuffer {
+ public:
+  explicit Pages(Index bytes);
+  ~Pages() override;
 };
 
 // The address of element (row, col), or null for an absent view. Const if the view is.

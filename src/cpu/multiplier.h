@@ -9,43 +9,52 @@ namespace lesto::cpu {
 // The matrix product and attention are both loops round it.
 class Multiplier {
  public:
-  Multiplier(const Kernels& kernels, DType a_type)
-      : kernels_(kernels), pairs_(a_type == DType::bf16 && kernels.product.has_pairs) {}
+  Multiplier(const Kernels& kernels, DType a_type) : kernels_(kernels) {
+    if (a_type == DType::f64) word_ = Word::f64;
+    if (a_type == DType::bf16 && kernels.product.has_pairs) word_ = Word::bf16_pair;
+  }
 
-  bool pairs() const { return pairs_; }
-  Index values_per_step() const { return pairs_ ? 2 : 1; }
-  Index steps(Index depth) const { return ceil_div(depth, values_per_step()); }
-  Index padded(Index cols) const { return round_up(cols, kernels_.product.lanes); }
+  Word word() const { return word_; }
+  DType sum_type() const { return word_ == Word::f64 ? DType::f64 : DType::f32; }
+  Index word_bytes() const { return size_of(sum_type()); }
+  Index lanes() const { return kernels_.product.vector_bytes >> (word_ == Word::f64 ? 3 : 2); }
+  Index panel_cols() const { return kernels_.product.tile_vectors * lanes(); }
+  Index values_per_step() const { return word_ == Word::bf16_pair ? 2 : 1; }
+  Index steps(Index depth) const { return word_ == Word::bf16_pair ? ceil_div(depth, 2) : depth; }
+  Index padded(Index cols) const { return (cols + lanes() - 1) & -lanes(); }
 
   // A matrix whose rows have room for whole vectors.
-  View take(Scratch& scratch, Index rows, Index cols, DType type = DType::f32) const {
+  View take(Scratch& scratch, Index rows, Index cols, DType type) const {
     return scratch.take(rows, padded(cols), type).col_range(0, cols);
+  }
+  View take(Scratch& scratch, Index rows, Index cols) const {
+    return take(scratch, rows, cols, sum_type());
   }
 
   // The rows of `a` as words: `a` itself where it already is that, otherwise a copy.
   ConstView left(const ops::Operand& a, Scratch& scratch) const {
-    const DType type = pairs_ ? DType::bf16 : DType::f32;
-    if (!a.transposed && a.view.type == type && a.cols() % values_per_step() == 0) return a.view;
+    const bool words_already = a.view.type == (word_ == Word::bf16_pair ? DType::bf16 : sum_type());
+    if (!a.transposed && words_already && a.cols() % values_per_step() == 0) return a.view;
     const View words = take(scratch, a.rows(), steps(a.cols()));
-    kernels_.pack.left(a, pairs_, words);
+    kernels_.pack.left(a, word_, words);
     return words;
   }
 
   Panels right(const ops::Operand& b, Scratch& scratch) const {
-    float* words = at<float>(scratch.take(steps(b.rows()), padded(b.cols())));
-    kernels_.pack.right(b, pairs_, words);
+    std::byte* words = at<std::byte>(take(scratch, steps(b.rows()), b.cols()));
+    kernels_.pack.right(b, word_, words);
     return {words, b.cols(), steps(b.rows())};
   }
 
   // c = a b + addend, over the first `depth` rows and c.cols columns of b.
   void multiply(ConstView a, const Panels& b, Index depth, View c, ConstView addend = {},
                 std::span<const ConstView> upcoming = {}) const {
-    kernels_.product.multiply({a, b, steps(depth), c, addend, pairs_, upcoming});
+    kernels_.product.multiply({a, b, steps(depth), c, addend, word_, upcoming});
   }
 
  private:
   const Kernels& kernels_;
-  bool pairs_;
+  Word word_ = Word::f32;
 };
 
 }  // namespace lesto::cpu

@@ -12,7 +12,7 @@ constexpr Index kChunk = 32768;
 
 }  // namespace
 
-void run(Context& context, const ops::SumSquares& op) {
+void run(const Context& context, const ops::SumSquares& op) {
   const Index chunks = ceil_div(op.in.cols, kChunk);
   Scratch scratch;
   double* sums = at<double>(scratch.take(1, chunks, DType::f64));
@@ -23,7 +23,7 @@ void run(Context& context, const ops::SumSquares& op) {
   *at<float>(op.out) = static_cast<float>(std::accumulate(sums, sums + chunks, 0.0));
 }
 
-void run(Context& context, const ops::Adam& op) {
+void run(const Context& context, const ops::Adam& op) {
   const double norm = op.gradient_scale * std::sqrt(double{*at<float>(op.sum_squares)});
   if (!std::isfinite(norm)) return run(context, ops::Zero{op.gradients});
   const double clip = norm > op.max_norm ? op.max_norm / norm : 1;

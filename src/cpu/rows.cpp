@@ -10,7 +10,7 @@ namespace {
 // A sum over rows with the same bits for any threads: fixed chunks, added in order. Calls
 // add(rows, sums) for each chunk, with `width` zeroed sums, and returns them as [chunks, width].
 template <class Add>
-View sum_by_chunk(Context& context, ConstView rows_of, Index width, Scratch& scratch,
+View sum_by_chunk(const Context& context, ConstView rows_of, Index width, Scratch& scratch,
                   const Add& add) {
   const Index chunk = std::max<Index>(64, Context::chunk_rows(rows_of.cols));
   const View sums = scratch.take(ceil_div(rows_of.rows, chunk), width);
@@ -35,14 +35,14 @@ void check_indices(std::string_view operation, ConstView indices, Index limit) {
   }
 }
 
-void run(Context& context, const ops::Convert& op) {
+void run(const Context& context, const ops::Convert& op) {
   context.parallel_rows(op.in, [&](Range rows) {
     context.kernels.element.finish(op.epilogue, op.in.row_range(rows.first, rows.count), op.out,
                                    rows.first, 0);
   });
 }
 
-void run(Context& context, const ops::Zero& op) {
+void run(const Context& context, const ops::Zero& op) {
   context.parallel_rows(op.out, [&](Range rows) {
     for (Index i = rows.first; i < rows.end(); ++i) {
       std::memset(at<std::byte>(op.out, i), 0, op.out.cols * size_of(op.out.type));
@@ -50,7 +50,7 @@ void run(Context& context, const ops::Zero& op) {
   });
 }
 
-void run(Context& context, const ops::ColumnSums& op) {
+void run(const Context& context, const ops::ColumnSums& op) {
   const auto add_rows = context.kernels.element.add_rows;
   Scratch scratch;
   const View sums = sum_by_chunk(context, op.in, op.in.cols, scratch, [&](Range rows, float* to) {
@@ -60,10 +60,10 @@ void run(Context& context, const ops::ColumnSums& op) {
 }
 
 // Each bin belongs to one task, which adds its values in order.
-void run(Context& context, const ops::ReduceByIndex& op) {
+void run(const Context& context, const ops::ReduceByIndex& op) {
   check_indices("reduce_by_index", op.indices, op.bins.rows);
   const Index chunks = ceil_div(op.values.rows, Context::chunk_rows(op.values.cols));
-  const Index owners = std::min<Index>(context.threads(), chunks);
+  const Index owners = std::min<Index>(context.threads, chunks);
   context.parallel(owners, [&](Index owner) {
     for (Index i = 0; i < op.values.rows; ++i) {
       const Index bin = *at<std::int32_t>(op.indices, i);
@@ -73,17 +73,17 @@ void run(Context& context, const ops::ReduceByIndex& op) {
   });
 }
 
-void run(Context& context, const ops::Embed& op) {
+void run(const Context& context, const ops::Embed& op) {
   check_indices("embed", op.ids, op.table.rows);
   check_indices("embed (positions)", op.positions, op.position_table.rows);
   context.parallel_rows(op.out, [&](Range rows) { context.kernels.element.embed(op, rows); });
 }
 
-void run(Context& context, const ops::AddNorm& op) {
+void run(const Context& context, const ops::AddNorm& op) {
   context.parallel_rows(op.out, [&](Range rows) { context.kernels.norm.forward(op, rows); });
 }
 
-void run(Context& context, const ops::AddNormBackward& op) {
+void run(const Context& context, const ops::AddNormBackward& op) {
   const Index width = op.d_out.cols;
   Scratch scratch;
   const View sums = sum_by_chunk(context, op.d_out, 2 * width, scratch, [&](Range rows, float* to) {
@@ -93,7 +93,7 @@ void run(Context& context, const ops::AddNormBackward& op) {
   context.kernels.element.add_rows(sums.col_range(width, width), at<float>(op.d_bias));
 }
 
-void run(Context& context, const ops::CrossEntropy& op) {
+void run(const Context& context, const ops::CrossEntropy& op) {
   check_indices("cross_entropy", op.targets, op.logits.cols);
   context.parallel_rows(op.logits, [&](Range rows) {
     Scratch scratch;
@@ -101,7 +101,7 @@ void run(Context& context, const ops::CrossEntropy& op) {
   });
 }
 
-void run(Context& context, const ops::TopK& op) {
+void run(const Context& context, const ops::TopK& op) {
   context.parallel_rows(op.logits, [&](Range rows) { context.kernels.vocabulary.top_k(op, rows); });
 }
 

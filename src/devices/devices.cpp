@@ -1,11 +1,22 @@
 #include "devices/devices.h"
 
+#include <algorithm>
+
 #include "core/cores.h"
 #include "cpu/backend.h"
 
 namespace lesto {
 
+Precision precision_named(std::string_view name) {
+  const auto* found = std::ranges::find(kPrecisionNames, name);
+  if (found == kPrecisionNames.end()) {
+    fail("there is no precision '{}'; use one of {}", name, fmt::join(kPrecisionNames, ", "));
+  }
+  return static_cast<Precision>(found - kPrecisionNames.begin());
+}
+
 Device open_device(const DeviceOptions& options) {
+  check_range("threads", options.threads, 0, kMostThreads);
   if (options.device != "auto" && options.device != "cpu") {
     fail("there is no device '{}': this release runs on the CPU only", options.device);
   }

@@ -10,6 +10,10 @@ namespace lesto {
 
 enum class Precision : std::uint8_t { automatic, f32, bf16 };
 
+inline constexpr std::array<std::string_view, 3> kPrecisionNames{"auto", "f32", "bf16"};
+
+Precision precision_named(std::string_view name);
+
 struct DeviceOptions {
   std::string device = "auto";
   int threads = 0;  // 0 is every core that the process may use

@@ -4,12 +4,9 @@
 #include <string>
 #include <vector>
 
-namespace lesto::formats {
+#include "lesto/train.h"
 
-struct Pair {
-  std::string source;
-  std::string target;
-};
+namespace lesto::formats {
 
 // Files in which line n of one belongs with line n of each other. Blank lines count.
 std::vector<std::vector<std::string>> read_aligned(const std::vector<std::filesystem::path>& paths,

@@ -45,6 +45,11 @@ struct Operand {
 
   Index rows() const { return transposed ? view.cols : view.rows; }
   Index cols() const { return transposed ? view.rows : view.cols; }
+  Operand block(Index row, Index col, Index row_count, Index col_count) const {
+    return {transposed ? view.block(col, row, col_count, row_count)
+                       : view.block(row, col, row_count, col_count),
+            transposed};
+  }
 };
 
 inline Operand transposed(ConstView view) { return {view, true}; }

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-namespace lesto::train {
+namespace lesto::training {
 
 std::vector<std::int32_t> shuffled(Index count, const tandem::Key& key) {
   std::vector<std::int32_t> order(count);
@@ -35,4 +35,4 @@ nn::Batch Batches::next(Index limit) {
   return batch;
 }
 
-}  // namespace lesto::train
+}  // namespace lesto::training

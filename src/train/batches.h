@@ -5,7 +5,7 @@
 #include "core/tandem.h"
 #include "nn/batch.h"
 
-namespace lesto::train {
+namespace lesto::training {
 
 // The numbers 0 to count - 1 in an order that depends on the key alone.
 std::vector<std::int32_t> shuffled(Index count, const tandem::Key& key);
@@ -30,4 +30,4 @@ class Batches {
   Index dealt_ = 0;
 };
 
-}  // namespace lesto::train
+}  // namespace lesto::training

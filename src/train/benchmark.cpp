@@ -4,7 +4,7 @@
 
 #include "train/keys.h"
 
-namespace lesto::train {
+namespace lesto::training {
 
 Measurement measure_steps(const Device& device, nn::Architecture architecture,
                           const Workload& workload) {
@@ -36,4 +36,4 @@ Measurement measure_steps(const Device& device, nn::Architecture architecture,
           network.parameters().trainable_count()};
 }
 
-}  // namespace lesto::train
+}  // namespace lesto::training

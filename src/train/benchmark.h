@@ -3,7 +3,7 @@
 #include "devices/devices.h"
 #include "train/trainer.h"
 
-namespace lesto::train {
+namespace lesto::training {
 
 struct Workload {
   Index sentences = 8;
@@ -22,4 +22,4 @@ struct Measurement {
 Measurement measure_steps(const Device& device, nn::Architecture architecture,
                           const Workload& workload);
 
-}  // namespace lesto::train
+}  // namespace lesto::training

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "core/interruption.h"
 #include "text/unicode.h"
 #include "train/batches.h"
 
-namespace lesto::train {
+namespace lesto::training {
 namespace {
 
 // Counts the pairs that are left out for one cause.
@@ -34,10 +35,10 @@ class LeftOut {
 
 }  // namespace
 
-Corpus clean(std::string_view use, std::vector<formats::Pair> pairs, const Note& note) {
-  Corpus corpus{use};
+CleanCorpus clean(std::string_view use, std::vector<Pair> pairs, const Note& note) {
+  CleanCorpus corpus{use};
   LeftOut empty;
-  for (Index line = 1; formats::Pair & pair : pairs) {
+  for (Index line = 1; Pair & pair : pairs) {
     for (std::string* side : {&pair.source, &pair.target}) {
       *side = text::on_one_line(text::trim(*side));
     }
@@ -51,25 +52,25 @@ Corpus clean(std::string_view use, std::vector<formats::Pair> pairs, const Note&
   return corpus;
 }
 
-Corpus sample_validation(const Corpus& training, const tandem::Key& key) {
+CleanCorpus sample_validation(const CleanCorpus& training, const tandem::Key& key) {
   std::vector<std::int32_t> chosen = shuffled(std::ssize(training.entries), key);
   chosen.resize(std::min<std::size_t>(500, chosen.size() / 50));
   std::ranges::sort(chosen);
-  Corpus validation{"validation"};
+  CleanCorpus validation{"validation"};
   for (const std::int32_t i : chosen) validation.entries.push_back(training.entries[i]);
   return validation;
 }
 
-void keep_apart(Corpus& training, const Corpus& validation, const Note& note) {
+void keep_apart(CleanCorpus& training, const CleanCorpus& validation, const Note& note) {
   std::unordered_set<std::string_view> sources;
-  for (const Corpus::Entry& entry : validation.entries) sources.insert(entry.pair.source);
-  const auto shared = [&](const Corpus::Entry& e) { return sources.contains(e.pair.source); };
+  for (const CleanCorpus::Entry& entry : validation.entries) sources.insert(entry.pair.source);
+  const auto shared = [&](const CleanCorpus::Entry& e) { return sources.contains(e.pair.source); };
   if (2 * std::ranges::count_if(training.entries, shared) > std::ssize(training.entries)) {
     note("Most training sentences are in the validation set too, so its loss will flatter");
     return;
   }
   LeftOut held;
-  for (const Corpus::Entry& entry : training.entries) {
+  for (const CleanCorpus::Entry& entry : training.entries) {
     if (shared(entry)) held.add(entry.line);
   }
   std::erase_if(training.entries, shared);
@@ -77,12 +78,13 @@ void keep_apart(Corpus& training, const Corpus& validation, const Note& note) {
               note);
 }
 
-nn::Batch tokenize(const Corpus& corpus, const text::Tokenizer& tokenizer, Index most_tokens,
+nn::Batch tokenize(const CleanCorpus& corpus, const text::Tokenizer& tokenizer, Index most_tokens,
                    const Note& note) {
   nn::Batch tokens;
   if (corpus.entries.empty()) return tokens;
   LeftOut too_long;
-  for (const Corpus::Entry& entry : corpus.entries) {
+  for (const CleanCorpus::Entry& entry : corpus.entries) {
+    Interruption::poll();
     const auto source = tokenizer.encode_source(entry.pair.source);
     const auto target = tokenizer.encode_target(entry.pair.target);
     if (std::max(std::ssize(source), std::ssize(target)) > most_tokens) {
@@ -96,4 +98,4 @@ nn::Batch tokenize(const Corpus& corpus, const text::Tokenizer& tokenizer, Index
   return tokens;
 }
 
-}  // namespace lesto::train
+}  // namespace lesto::training

@@ -8,13 +8,13 @@
 #include "text/tokenizer.h"
 
 // From pairs as they were read to tokens. Whatever is left out is reported, by cause, with a line.
-namespace lesto::train {
+namespace lesto::training {
 
 using Note = std::function<void(const std::string&)>;
 
-struct Corpus {
+struct CleanCorpus {
   struct Entry {
-    formats::Pair pair;
+    Pair pair;
     Index line = 0;
   };
 
@@ -23,16 +23,16 @@ struct Corpus {
 };
 
 // Each side is trimmed and put on one line, and pairs with an empty side are left out.
-Corpus clean(std::string_view use, std::vector<formats::Pair> pairs, const Note& note);
+CleanCorpus clean(std::string_view use, std::vector<Pair> pairs, const Note& note);
 
 // About a fiftieth of the pairs, 500 at most, as a validation set.
-Corpus sample_validation(const Corpus& training, const tandem::Key& key);
+CleanCorpus sample_validation(const CleanCorpus& training, const tandem::Key& key);
 
 // Takes the pairs that share a source with the validation set out of training, unless that is most.
-void keep_apart(Corpus& training, const Corpus& validation, const Note& note);
+void keep_apart(CleanCorpus& training, const CleanCorpus& validation, const Note& note);
 
 // Pairs with a side of more than `most_tokens` are left out.
-nn::Batch tokenize(const Corpus& corpus, const text::Tokenizer& tokenizer, Index most_tokens,
+nn::Batch tokenize(const CleanCorpus& corpus, const text::Tokenizer& tokenizer, Index most_tokens,
                    const Note& note);
 
-}  // namespace lesto::train
+}  // namespace lesto::training

@@ -2,7 +2,7 @@
 
 #include "core/tandem.h"
 
-namespace lesto::train {
+namespace lesto::training {
 
 // A run's independent random streams, all from its seed.
 struct Keys {
@@ -15,4 +15,4 @@ struct Keys {
   tandem::Key held_out = root.purpose(3);
 };
 
-}  // namespace lesto::train
+}  // namespace lesto::training

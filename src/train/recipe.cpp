@@ -2,11 +2,11 @@
 
 #include <cmath>
 
-namespace lesto::train {
+namespace lesto::training {
 
-nn::Architecture choose_architecture(const Options& options, const Corpus& training) {
+nn::Architecture choose_architecture(const Options& options, const CleanCorpus& training) {
   Index bytes = 0;
-  for (const Corpus::Entry& entry : training.entries) {
+  for (const CleanCorpus::Entry& entry : training.entries) {
     bytes += std::ssize(entry.pair.source) + std::ssize(entry.pair.target);
   }
   // A piece must occur often enough to be learnt, and a model must not outgrow its data.
@@ -54,4 +54,4 @@ Recipe choose_recipe(const Options& options, const nn::Architecture& architectur
   return recipe;
 }
 
-}  // namespace lesto::train
+}  // namespace lesto::training

@@ -5,10 +5,10 @@
 #include "train/train.h"
 
 // Fills in what the options leave open.
-namespace lesto::train {
+namespace lesto::training {
 
 // What must be settled before the text is tokenized; its vocabulary is a ceiling.
-nn::Architecture choose_architecture(const Options& options, const Corpus& training);
+nn::Architecture choose_architecture(const Options& options, const CleanCorpus& training);
 
 struct Recipe {
   Index batch_tokens = 0;
@@ -21,4 +21,4 @@ struct Recipe {
 Recipe choose_recipe(const Options& options, const nn::Architecture& architecture,
                      const nn::Batch& training);
 
-}  // namespace lesto::train
+}  // namespace lesto::training

@@ -5,7 +5,7 @@
 
 #include "core/index.h"
 
-namespace lesto::train {
+namespace lesto::training {
 
 // How long a run is, in the unit that its user chose.
 struct Budget {
@@ -32,4 +32,4 @@ inline double rate_share(Index step, double spent) {
   return std::clamp(std::min(rise, fall), 0.0, 1.0);
 }
 
-}  // namespace lesto::train
+}  // namespace lesto::training

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace lesto::train {
+namespace lesto::training {
 
 nn::Architecture make_architecture(const ShapeOptions& options, std::string_view default_preset,
                                    Index vocabulary) {
@@ -31,4 +31,4 @@ std::string describe(const nn::Architecture& architecture) {
                      architecture.vocabulary);
 }
 
-}  // namespace lesto::train
+}  // namespace lesto::training

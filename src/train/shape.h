@@ -7,7 +7,7 @@
 
 #include "nn/architecture.h"
 
-namespace lesto::train {
+namespace lesto::training {
 
 struct Preset {
   std::string_view name;
@@ -36,4 +36,4 @@ nn::Architecture make_architecture(const ShapeOptions& options, std::string_view
 
 std::string describe(const nn::Architecture& architecture);
 
-}  // namespace lesto::train
+}  // namespace lesto::training

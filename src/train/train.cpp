@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/atomic_folder.h"
+#include "core/interruption.h"
 #include "model/model.h"
 #include "text/learn_vocabulary.h"
 #include "train/batches.h"
@@ -12,7 +13,7 @@
 #include "train/recipe.h"
 #include "translate/score.h"
 
-namespace lesto::train {
+namespace lesto::training {
 namespace {
 
 struct Data {
@@ -22,19 +23,20 @@ struct Data {
   nn::Batch validation;
 };
 
-Data prepare(std::vector<formats::Pair> pairs, std::vector<formats::Pair> validation_pairs,
-             const Options& options, const Note& note) {
-  Corpus training = clean("training", std::move(pairs), note);
+Data prepare(std::vector<Pair> pairs, std::vector<Pair> validation_pairs, const Options& options,
+             const Note& note) {
+  CleanCorpus training = clean("training", std::move(pairs), note);
   nn::Architecture architecture = choose_architecture(options, training);
-  const Corpus validation = validation_pairs.empty()
-                                ? sample_validation(training, Keys(options.seed).held_out)
-                                : clean("validation", std::move(validation_pairs), note);
+  const CleanCorpus validation = validation_pairs.empty()
+                                     ? sample_validation(training, Keys(options.seed).held_out)
+                                     : clean("validation", std::move(validation_pairs), note);
   keep_apart(training, validation, note);
 
   std::vector<std::string_view> sentences;
-  for (const Corpus::Entry& entry : training.entries) {
+  for (const CleanCorpus::Entry& entry : training.entries) {
     sentences.insert(sentences.end(), {entry.pair.source, entry.pair.target});
   }
+  Interruption::poll();
   const text::Tokenizer tokenizer = text::learn_vocabulary(sentences, architecture.vocabulary);
   architecture.vocabulary = std::ssize(tokenizer.pieces());
   architecture.end_id = tokenizer.end_id();
@@ -65,7 +67,7 @@ class RecentLoss {
 class Loop {
  public:
   Loop(nn::Transformer& network, const Device& device, const Data& data, const Recipe& recipe,
-       const Options& options, const Callbacks& callbacks)
+       const Options& options, const TrainCallbacks& callbacks)
       : network_(network),
         data_(data),
         recipe_(recipe),
@@ -107,7 +109,7 @@ class Loop {
   }
 
   void step() {
-    Progress& progress = report_.progress;
+    TrainProgress& progress = report_.progress;
     const Stopwatch watch;
     const std::vector<nn::Batch> batches = next_batches();
     ++progress.steps;
@@ -135,7 +137,7 @@ class Loop {
 
   // About ten times a run, unless that is so often as to slow it or so seldom as to tell nothing.
   bool validation_due() const {
-    const Progress& now = report_.progress;
+    const TrainProgress& now = report_.progress;
     const Index since = now.steps - (report_.validation ? report_.validation->step : 0);
     return since >= 2000 || (since >= 100 && now.done >= validated_at_ + 0.1 && now.done < 0.95);
   }
@@ -155,7 +157,7 @@ class Loop {
   const Data& data_;
   const Recipe& recipe_;
   const Options& options_;
-  const Callbacks& callbacks_;
+  const TrainCallbacks& callbacks_;
   Stopwatch clock_;
   nn::Workspace workspace_;
   Profiler profiler_;
@@ -169,8 +171,8 @@ class Loop {
 
 }  // namespace
 
-Report train(std::vector<formats::Pair> pairs, std::vector<formats::Pair> validation_pairs,
-             const Options& options, const Callbacks& callbacks) {
+Report train(std::vector<Pair> pairs, std::vector<Pair> validation_pairs, const Options& options,
+             const TrainCallbacks& callbacks) {
   const Device device = open_device(options.device);
   AtomicFolder::probe(options.out);
   const Data data = prepare(std::move(pairs), std::move(validation_pairs), options, callbacks.note);
@@ -187,9 +189,10 @@ Report train(std::vector<formats::Pair> pairs, std::vector<formats::Pair> valida
   callbacks.note(
       fmt::format("Device: {} in {}", device.backend->description(), name_of(device.narrow)));
 
+  const Interruption shield;  // from here on there is a model to lose, so `interrupted` decides
   Report report = Loop(model.network, device, data, recipe, options, callbacks).run();
   model::save(model, *device.backend, options.out);
   return report;
 }
 
-}  // namespace lesto::train
+}  // namespace lesto::training

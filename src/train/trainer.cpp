@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace lesto::train {
+namespace lesto::training {
 namespace {
 
 constexpr double kLabelSmoothing = 0.1;
@@ -55,4 +55,4 @@ Trainer::Step Trainer::step(std::span<const nn::Batch> batches, double rate) {
   return step;
 }
 
-}  // namespace lesto::train
+}  // namespace lesto::training

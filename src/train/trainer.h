@@ -2,7 +2,7 @@
 
 #include "nn/transformer.h"
 
-namespace lesto::train {
+namespace lesto::training {
 
 struct Dropout {
   double outer = 0.1;  // on embeddings and residual branches
@@ -36,4 +36,4 @@ class Trainer {
   Index updates_ = 0;
 };
 
-}  // namespace lesto::train
+}  // namespace lesto::training

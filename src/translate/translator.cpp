@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/interruption.h"
 #include "text/unicode.h"
 #include "translate/batching.h"
 #include "translate/score.h"
@@ -93,6 +94,7 @@ std::vector<std::vector<Translation>> Translator::translate(std::span<const std:
   nn::Sentences sources;
   std::vector<Index> first_source{0};  // of each line
   for (const std::string& line : lines) {
+    Interruption::poll();
     const Index number = first_line + std::ssize(segments);
     segments.push_back(options.raw ? std::vector{Segment{line, true}} : split_line(line, fits));
     for (const Segment& segment : segments.back()) {

@@ -52,7 +52,7 @@ def test_real_translations(model, tmp_path, tokenize):
 
 
 @pytest.mark.parametrize("tokenize", TOKENIZERS)
-@settings(max_examples=60, derandomize=True, deadline=None, database=None)
+@settings(max_examples=60)
 @given(
     rows=st.lists(st.tuples(LINES, LINES, LINES), min_size=1, max_size=6), sets=st.integers(1, 2)
 )

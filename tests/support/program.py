@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -40,6 +41,14 @@ def refusal(*args, status=1, **options):
 
 def translate(model, lines, *flags):
     return split_lines(lesto("translate", model, *flags, stdin=join_lines(lines)).stdout)
+
+
+def python(*args, **environment):
+    """The output of another interpreter that finds the package as these tests do."""
+    environment = os.environ | {"PYTHONPATH": f"{ROOT}:{ROOT}/build/package"} | environment
+    done = subprocess.run([sys.executable, *args], capture_output=True, text=True, env=environment)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def split_lines(text):

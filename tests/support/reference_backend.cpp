@@ -127,7 +127,7 @@ std::vector<Query> queries_of(const ops::Attention& op) {
 
 // Fresh memory is NaN as far as tests reach, so that reading what was never written shows.
 std::unique_ptr<Buffer> ReferenceBackend::allocate(Index bytes) {
-  auto buffer = std::make_unique<cpu::HostBuffer>(bytes);
+  auto buffer = std::make_unique<cpu::Pages>(bytes);
   std::memset(buffer->data(), 0xff, std::min<Index>(bytes, 4 << 20));
   return buffer;
 }

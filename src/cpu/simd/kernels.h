@@ -2,9 +2,12 @@
 
 #include <cmath>
 #include <cstdint>
+#include <tuple>
 
 #include "cpu/isa.h"
+#include "lesto/matrix.h"
 #include "ops/operations.h"
+#include "ops/random.h"
 
 // The inner loops, compiled once for each instruction set. Each runs on one thread.
 namespace lesto::cpu {
@@ -16,13 +19,14 @@ struct Range {
   Index end() const { return first + count; }
 };
 
-// Products run on 32-bit words. A word is one f32 or, with `pairs`, two bf16 values that are
-// neighbours along k; a step is one word further along k.
-//
-// The right-hand factor is packed in panels: `panel_cols` columns side by side, step after step.
-// The last panel is only as wide as its columns, rounded up to whole vectors and padded with zeros.
+// Products run on words, one to a lane; a step is one word further along k. The two values of a
+// pair are neighbours along k, and their sums are f32.
+enum class Word : std::uint8_t { f32, bf16_pair, f64 };
+
+// The right-hand factor is packed in panels: a tile's columns side by side, step after step. The
+// last panel is only as wide as its columns, rounded up to whole vectors and padded with zeros.
 struct Panels {
-  const float* words = nullptr;
+  const std::byte* words = nullptr;
   Index cols = 0;
   Index steps = 0;
 };
@@ -33,26 +37,48 @@ struct Product {
   ConstView a;  // [c.rows, at least `steps` words]
   Panels b;
   Index steps = 0;
-  View c;            // f32; its rows need room for whole vectors
+  View c;            // its rows need room for whole vectors
   ConstView addend;  // optional, like c; it may be c, or one row with a stride of 0
-  bool pairs = false;
+  Word word = Word::f32;
   std::span<const ConstView> upcoming;  // fetched into the cache meanwhile
 };
 
 struct ProductKernels {
-  Index lanes;
+  Index vector_bytes;
   Index tile_rows;
-  Index panel_cols;
+  Index tile_vectors;
   bool has_pairs;
   void (*multiply)(const Product& product);
   // Multiply-adds on registers alone. Returns how many it did.
-  double (*spin)(bool pairs, Index rounds);
+  double (*spin)(Word word, Index rounds);
 };
 
 struct PackKernels {
   // Row-major words; the rows of `out` need room for whole vectors.
-  void (*left)(const ops::Operand& a, bool pairs, View out);
-  void (*right)(const ops::Operand& b, bool pairs, float* panels);
+  void (*left)(const ops::Operand& a, Word word, View out);
+  void (*right)(const ops::Operand& b, Word word, std::byte* panels);
+};
+
+// c = alpha a b + beta c for each matrix of three batches in the caller's memory.
+template <class T>
+struct StridedProduct {
+  BatchView<const T> a;
+  BatchView<const T> b;
+  BatchView<T> c;
+  T alpha = 1;
+  T beta = 0;
+};
+
+// The first two give the bits that a Product would, for sums of one block.
+template <class T>
+struct StridedKernels {
+  static constexpr Index kTinyElements = 64;
+
+  void (*by_element)(const StridedProduct<T>& product, Range matrices);
+  // A matrix in each lane, for those of at most kTinyElements.
+  void (*across_batch)(const StridedProduct<T>& product, Range matrices);
+  // c = alpha sums + beta c
+  void (*finish)(const ConstView& sums, const MatrixView<T>& c, T alpha, T beta);
 };
 
 struct ElementKernels {
@@ -130,25 +156,44 @@ struct OptimizerKernels {
   void (*adam)(const ops::Adam& op, Range range, float gradient_scale);
 };
 
-// Both work on slab number `slab` of a stream: as many groups as the widest vectors make at once.
-struct RandomKernels {
-  static constexpr Index kSlabGroups = 2;
-  static constexpr Index kSlabWords = kSlabGroups * tandem::kGroupWords;
-  static constexpr Index kSlabMaskWords = kSlabWords / 16;
+// Whole cache lines on their way to memory, past the caches.
+struct Outgoing {
+  const std::byte* from = nullptr;
+  std::byte* to = nullptr;
+  Index lines = 0;
+};
 
-  void (*words)(const tandem::Key& key, Index slab, std::uint32_t* out);
+// A slab is as many groups of a stream as the widest vectors make at once.
+struct StreamKernels {
+  static constexpr Index kSlabGroups = 4;
+  static constexpr Index kSlabMaskWords = kSlabGroups * tandem::kGroupWords / 16;
+
+  // Sends `outgoing` meanwhile, so that memory and arithmetic work at the same time.
+  void (*rows)(const tandem::Key& key, Index chunk_length, Range rows, std::uint32_t* out,
+               Outgoing outgoing);
   void (*mask)(const tandem::Key& key, Index slab, std::uint16_t keep, std::uint32_t* out);
+  // Makes what this thread has sent visible to others.
+  void (*fence)();
+};
+
+struct DrawKernels {
+  // Makes some elements of a fill. Their draws start in the byte at `bits`, and two vectors past
+  // their end may be read.
+  void (*make)(const ops::RandomFill& fill, Range elements, const std::byte* bits, std::byte* out);
 };
 
 ProductKernels product_kernels(Isa isa);
 PackKernels pack_kernels(Isa isa);
+template <class T>
+StridedKernels<T> strided_kernels(Isa isa);
 ElementKernels element_kernels(Isa isa);
 NormKernels norm_kernels(Isa isa);
 AttentionKernels attention_kernels(Isa isa);
 NarrowAttentionKernels narrow_attention_kernels(Isa isa);
 VocabularyKernels vocabulary_kernels(Isa isa);
 OptimizerKernels optimizer_kernels(Isa isa);
-RandomKernels random_kernels(Isa isa);
+StreamKernels stream_kernels(Isa isa);
+DrawKernels draw_kernels(Isa isa);
 
 struct Kernels {
   explicit Kernels(Isa chosen) : isa(chosen) {}
@@ -156,26 +201,31 @@ struct Kernels {
   Isa isa;
   ProductKernels product = product_kernels(isa);
   PackKernels pack = pack_kernels(isa);
+  std::tuple<StridedKernels<float>, StridedKernels<double>> strided{strided_kernels<float>(isa),
+                                                                    strided_kernels<double>(isa)};
   ElementKernels element = element_kernels(isa);
   NormKernels norm = norm_kernels(isa);
   AttentionKernels attention = attention_kernels(isa);
   NarrowAttentionKernels narrow_attention = narrow_attention_kernels(isa);
   VocabularyKernels vocabulary = vocabulary_kernels(isa);
   OptimizerKernels optimizer = optimizer_kernels(isa);
-  RandomKernels random = random_kernels(isa);
+  StreamKernels stream = stream_kernels(isa);
+  DrawKernels draws = draw_kernels(isa);
 };
 
-// Treats denormals as zero while it lives: on Intel processors each would cost a hundred cycles.
-// The caller's own mode comes back afterwards.
-class FlushDenormals {
+// A model has no use for denormals, and on Intel processors each costs a hundred cycles.
+enum class Denormals : std::uint8_t { kept, flushed };
+
+// While it lives this thread rounds to nearest, whatever mode its owner had set.
+class FloatMode {
  public:
-  FlushDenormals();
-  ~FlushDenormals();
-  FlushDenormals(const FlushDenormals&) = delete;
-  FlushDenormals& operator=(const FlushDenormals&) = delete;
+  explicit FloatMode(Denormals denormals);
+  ~FloatMode();
+  FloatMode(const FloatMode&) = delete;
+  FloatMode& operator=(const FloatMode&) = delete;
 
  private:
-  unsigned saved_ = 0;
+  std::uint64_t saved_ = 0;
 };
 
 }  // namespace lesto::cpu

@@ -13,6 +13,8 @@ namespace {
 // A factor seen as lines (rows of a, columns of b) that run along k. Reads past it give zeros.
 template <class T, bool kPairs>
 struct Factor {
+  using Lane = std::conditional_t<std::is_same_v<T, double>, double, float>;
+  static constexpr Index kSide = kLanesOf<Lane>;
   static constexpr Index kPerWord = kPairs ? 2 : 1;
 
   const T* data;
@@ -25,25 +27,28 @@ struct Factor {
   // One step of a vector of lines, from memory that is [k][line]. kInside promises that all is
   // there.
   template <bool kInside>
-  HWY_INLINE Floats across(Index line, Index step) const {
+  HWY_INLINE Vector<Lane> across(Index line, Index step) const {
     const auto values = [&](Index k) LESTO_INLINE {
       if constexpr (kInside) return load(data + k * stride + line, Whole());
-      if (k >= depth) return Zero(kF32);
-      return load(data + k * stride + line, std::min(kLanes, lines - line));
+      if (k >= depth) return Zero(Tag<Lane>());
+      return load(data + k * stride + line, std::min(kSide, lines - line));
     };
-    if constexpr (!kPairs) return values(step);
-    const Words even = hn::ShiftRight<16>(as_bf16(values(2 * step)));
-    return BitCast(kF32, Or(even, as_bf16(values(2 * step + 1))));
+    if constexpr (!kPairs) {
+      return values(step);
+    } else {
+      const Words even = hn::ShiftRight<16>(as_bf16(values(2 * step)));
+      return BitCast(kF32, Or(even, as_bf16(values(2 * step + 1))));
+    }
   }
 
   // A vector of steps of one line, from memory that is [line][k].
   template <bool kInside>
-  HWY_INLINE Floats along(Index line, Index step) const {
-    if (!kInside && line >= lines) return Zero(kF32);
+  HWY_INLINE Vector<Lane> along(Index line, Index step) const {
+    if (!kInside && line >= lines) return Zero(Tag<Lane>());
     const auto values = [&](Index k, auto read) LESTO_INLINE {
       if constexpr (kInside) return read(data + line * stride + k, Whole());
       return read(data + line * stride + std::min(k, depth),
-                  std::clamp<Index>(depth - k, 0, kLanes));
+                  std::clamp<Index>(depth - k, 0, kSide));
     };
     if constexpr (!kPairs) {
       return values(step, [](const T* from, auto lanes) LESTO_INLINE { return load(from, lanes); });
@@ -64,56 +69,43 @@ struct Factor {
   }
 };
 
-using Square = Floats[kLanes];
-
-// Each round moves the lowest bit of the lane number to the top of the vector number, and back.
-HWY_INLINE void transpose(Square& square) {
-#pragma GCC unroll 4
-  for (Index round = 1; round < kLanes; round *= 2) {
-    Square next;
-#pragma GCC unroll 8
-    for (Index i = 0; i < kLanes / 2; ++i) {
-      next[i] = ConcatEven(kF32, square[2 * i + 1], square[2 * i]);
-      next[i + kLanes / 2] = ConcatOdd(kF32, square[2 * i + 1], square[2 * i]);
-    }
-#pragma GCC unroll 16
-    for (Index i = 0; i < kLanes; ++i) square[i] = next[i];
-  }
-}
-
-// Copies the kLanes x kLanes words at (line, step), as `count` vectors `stride` apart. kReadAlong
-// and kWriteAlong say whether a vector holds steps of one line or one step of many lines.
-template <bool kReadAlong, bool kWriteAlong, bool kInside, class F>
-HWY_INLINE void copy_square(const F& factor, Index line, Index step, float* to, Index stride,
+// Copies the square of words at (line, step), as `count` vectors `stride` apart. kReadAlong and
+// kWriteAlong say whether a vector holds steps of one line or one step of many lines.
+template <bool kReadAlong, bool kWriteAlong, bool kInside, class F, class Lane>
+HWY_INLINE void copy_square(const F& factor, Index line, Index step, Lane* to, Index stride,
                             Index count) {
-  Square square;
+  Vector<Lane> square[F::kSide];
 #pragma GCC unroll 16
-  for (Index i = 0; i < kLanes; ++i) {
+  for (Index i = 0; i < F::kSide; ++i) {
     square[i] = kReadAlong ? factor.template along<kInside>(line + i, step)
                            : factor.template across<kInside>(line, step + i);
   }
   if (kReadAlong != kWriteAlong) transpose(square);
 #pragma GCC unroll 16
-  for (Index i = 0; i < kLanes; ++i) {
-    if (kInside || i < count) StoreU(square[i], kF32, to + i * stride);
+  for (Index i = 0; i < F::kSide; ++i) {
+    if (kInside || i < count) store(square[i], to + i * stride, Whole());
   }
 }
 
-// Left-hand factors become rows `stride` apart; right-hand ones, panels `stride` wide.
+// Left-hand factors become rows `stride` apart; right-hand ones, panels.
 template <bool kReadAlong, bool kLeft, class F>
-void copy_factor(const F factor, float* out, Index stride) {
+void copy_factor(const F factor, std::byte* out, Index stride) {
+  constexpr Index kSide = F::kSide;
+  constexpr Index kPanelCols = kTileVectors * kSide;
   const Index steps = factor.steps();
   const Index outer = kReadAlong ? factor.lines : steps;  // the inner loop follows the source
   const Index inner = kReadAlong ? steps : factor.lines;
-  for (Index i = 0; i < outer; i += kLanes) {
-    for (Index j = 0; j < inner; j += kLanes) {
+  for (Index i = 0; i < outer; i += kSide) {
+    for (Index j = 0; j < inner; j += kSide) {
       const Index line = kReadAlong ? i : j;
       const Index step = kReadAlong ? j : i;
-      const Index panel = line & -stride;
-      const Index pitch = kLeft ? stride : std::min(stride, round_up(factor.lines - panel, kLanes));
-      float* to = out + (kLeft ? line * pitch + step : panel * steps + step * pitch + line - panel);
-      if (line + kLanes <= factor.lines && (step + kLanes) * F::kPerWord <= factor.depth) {
-        copy_square<kReadAlong, kLeft, true>(factor, line, step, to, pitch, kLanes);
+      const Index panel = line & -kPanelCols;
+      const Index pitch =
+          kLeft ? stride : std::min(kPanelCols, round_up(factor.lines - panel, kSide));
+      auto* to = reinterpret_cast<typename F::Lane*>(out) +
+                 (kLeft ? line * pitch + step : panel * steps + step * pitch + line - panel);
+      if (line + kSide <= factor.lines && (step + kSide) * F::kPerWord <= factor.depth) {
+        copy_square<kReadAlong, kLeft, true>(factor, line, step, to, pitch, kSide);
       } else {
         const Index count = kLeft ? factor.lines - line : steps - step;
         copy_square<kReadAlong, kLeft, false>(factor, line, step, to, pitch, count);
@@ -122,24 +114,31 @@ void copy_factor(const F factor, float* out, Index stride) {
   }
 }
 
-template <bool kLeft, bool kPairs>
-void pack(const ops::Operand& operand, float* out, Index stride) {
+template <bool kLeft, class T, bool kPairs>
+void pack_as(const ops::Operand& operand, std::byte* out, Index stride) {
+  const Factor<T, kPairs> factor{at<T>(operand.view), operand.view.stride,
+                                 kLeft ? operand.rows() : operand.cols(),
+                                 kLeft ? operand.cols() : operand.rows()};
+  const bool read_along = kLeft != operand.transposed;
+  read_along ? copy_factor<true, kLeft>(factor, out, stride)
+             : copy_factor<false, kLeft>(factor, out, stride);
+}
+
+template <bool kLeft>
+void pack(const ops::Operand& operand, Word word, std::byte* out, Index stride) {
+  if (word == Word::f64) return pack_as<kLeft, double, false>(operand, out, stride);
   with_type(operand.view.type, [&]<class T>(T) HWY_ATTR {
-    const Factor<T, kPairs> factor{at<T>(operand.view), operand.view.stride,
-                                   kLeft ? operand.rows() : operand.cols(),
-                                   kLeft ? operand.cols() : operand.rows()};
-    const bool read_along = kLeft != operand.transposed;
-    read_along ? copy_factor<true, kLeft>(factor, out, stride)
-               : copy_factor<false, kLeft>(factor, out, stride);
+    word == Word::bf16_pair ? pack_as<kLeft, T, LESTO_NATIVE_BF16>(operand, out, stride)
+                            : pack_as<kLeft, T, false>(operand, out, stride);
   });
 }
 
-void pack_left(const ops::Operand& a, bool pairs, View out) {
-  (pairs ? pack<true, LESTO_NATIVE_BF16> : pack<true, false>)(a, at<float>(out), out.stride);
+void pack_left(const ops::Operand& a, Word word, View out) {
+  pack<true>(a, word, at<std::byte>(out), out.stride);
 }
 
-void pack_right(const ops::Operand& b, bool pairs, float* panels) {
-  (pairs ? pack<false, LESTO_NATIVE_BF16> : pack<false, false>)(b, panels, kPanelCols);
+void pack_right(const ops::Operand& b, Word word, std::byte* panels) {
+  pack<false>(b, word, panels, 0);
 }
 
 constexpr PackKernels kTable{pack_left, pack_right};

@@ -21,19 +21,24 @@ std::vector<Isa> supported_isas() {
   return isas;
 }
 
-FlushDenormals::FlushDenormals() : saved_(_mm_getcsr()) {
-  _mm_setcsr(saved_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+FloatMode::FloatMode(Denormals denormals) : saved_(_mm_getcsr()) {
+  const unsigned flush =
+      denormals == Denormals::flushed ? _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON : 0;
+  _mm_setcsr((saved_ & _MM_EXCEPT_MASK) | _MM_MASK_MASK | flush);
 }
 
-FlushDenormals::~FlushDenormals() { _mm_setcsr(saved_); }
+FloatMode::~FloatMode() { _mm_setcsr(saved_); }
 
 #else
 
 std::vector<Isa> supported_isas() { return {Isa::portable}; }
 
 // Arm processors handle denormals at full speed.
-FlushDenormals::FlushDenormals() = default;
-FlushDenormals::~FlushDenormals() = default;
+FloatMode::FloatMode(Denormals /*denormals*/) {
+  asm volatile("mrs %0, fpcr; msr fpcr, xzr" : "=r"(saved_) : : "memory");
+}
+
+FloatMode::~FloatMode() { asm volatile("msr fpcr, %0" : : "r"(saved_) : "memory"); }
 
 #endif
 

@@ -10,10 +10,16 @@ HWY_BEFORE_NAMESPACE();
 namespace lesto::cpu::HWY_NAMESPACE {
 namespace {
 
-template <bool kPairs>
-HWY_INLINE Floats multiply_add(Floats a, Floats b, Floats sum) {
+// The word that serves for pairs where the target has none, so that its tiles are not made twice.
+constexpr Word kPair = LESTO_NATIVE_BF16 ? Word::bf16_pair : Word::f32;
+
+template <Word kWord>
+using Sum = std::conditional_t<kWord == Word::f64, double, float>;
+
+template <Word kWord, class V>
+HWY_INLINE V multiply_add(V a, V b, V sum) {
 #if LESTO_NATIVE_BF16
-  if constexpr (kPairs) {
+  if constexpr (kWord == Word::bf16_pair) {
     __m512 result = sum.raw;
     asm("vdpbf16ps %2, %1, %0" : "+v"(result) : "v"(a.raw), "v"(b.raw));
     return {result};
@@ -22,10 +28,11 @@ HWY_INLINE Floats multiply_add(Floats a, Floats b, Floats sum) {
   return MulAdd(a, b, sum);
 }
 
-HWY_INLINE Floats broadcast_word(const std::byte* from) {
-  float word = 0;
+template <class T>
+HWY_INLINE Vector<T> broadcast_word(const std::byte* from) {
+  T word = 0;
   std::memcpy(&word, from, sizeof word);
-  return Set(kF32, word);
+  return Set(Tag<T>(), word);
 }
 
 // Goes through the cache lines of some views, a row at a time.
@@ -56,46 +63,49 @@ class Upcoming {
   Index left_ = 0;
 };
 
-// Words by which a panel is fetched from L2 ahead of its use: eight of the widest steps.
-constexpr Index kPanelLead = 512;
+// Bytes by which a panel is fetched from L2 ahead of its use: eight of the widest steps.
+constexpr Index kPanelLead = 2048;
 
+template <class T>
 struct Tile {
   const std::byte* a;
   Index a_stride;  // in bytes
-  const float* b;
+  const T* b;
   Index b_stride;
-  float* c;
+  T* c;
   Index c_stride;
   Index steps;
-  const float* addend;
+  const T* addend;
   Index addend_stride;
 };
 
-template <bool kPairs, int kRows, int kVectors>
-HWY_NOINLINE void multiply_tile(const Tile& tile, Upcoming& upcoming) {
+template <Word kWord, int kRows, int kVectors, class T = Sum<kWord>>
+HWY_NOINLINE void multiply_tile(const Tile<T>& tile, Upcoming& upcoming) {
+  constexpr Index kWidth = kLanesOf<T>;
   const auto [a, a_stride, b, b_stride, c, c_stride, steps, addend, addend_stride] = tile;
-  Floats sums[kRows][kVectors];
+  Vector<T> sums[kRows][kVectors];
 #pragma GCC unroll 24
-  for (int n = 0; n < kRows * kVectors; ++n) sums[n / kVectors][n % kVectors] = Zero(kF32);
+  for (int n = 0; n < kRows * kVectors; ++n) sums[n / kVectors][n % kVectors] = Zero(Tag<T>());
 
-  const auto advance = [&, a = a, a_stride = a_stride, b = b, b_stride = b_stride](Index step)
-                           LESTO_INLINE {
-                             Floats row[kVectors];
+  const auto advance = [&, a = a, a_stride = a_stride, b = b,
+                        b_stride = b_stride](Index step) LESTO_INLINE {
+    Vector<T> row[kVectors];
 #pragma GCC unroll 4
-                             for (int j = 0; j < kVectors; ++j) {
-                               row[j] = Load(kF32, b + step * b_stride + j * kLanes);
-                               if (j * kLanes % 16 == 0)
-                                 __builtin_prefetch(b + step * b_stride + j * kLanes + kPanelLead);
-                             }
+    for (int j = 0; j < kVectors; ++j) {
+      const T* from = b + step * b_stride + j * kWidth;
+      row[j] = load(from, Whole());
+      if (j * sizeof row[j] % Upcoming::kLine == 0)
+        __builtin_prefetch(from + kPanelLead / sizeof(T));
+    }
 #pragma GCC unroll 6
-                             for (int i = 0; i < kRows; ++i) {
-                               const Floats factor = broadcast_word(a + i * a_stride + step * 4);
+    for (int i = 0; i < kRows; ++i) {
+      const Vector<T> factor = broadcast_word<T>(a + i * a_stride + step * sizeof(T));
 #pragma GCC unroll 4
-                               for (int j = 0; j < kVectors; ++j) {
-                                 sums[i][j] = multiply_add<kPairs>(factor, row[j], sums[i][j]);
-                               }
-                             }
-                           };
+      for (int j = 0; j < kVectors; ++j) {
+        sums[i][j] = multiply_add<kWord>(factor, row[j], sums[i][j]);
+      }
+    }
+  };
   // A line a step: fetched in a burst, they would fill the load buffers and stall the sums.
   Index step = 0;
   const std::byte* line = nullptr;
@@ -112,43 +122,49 @@ HWY_NOINLINE void multiply_tile(const Tile& tile, Upcoming& upcoming) {
   for (int n = 0; n < kRows * kVectors; ++n) {
     const int i = n / kVectors;
     const int j = n % kVectors;
-    if (addend != nullptr) sums[i][j] += LoadU(kF32, addend + i * addend_stride + j * kLanes);
-    StoreU(sums[i][j], kF32, c + i * c_stride + j * kLanes);
+    if (addend != nullptr) sums[i][j] += load(addend + i * addend_stride + j * kWidth, Whole());
+    store(sums[i][j], c + i * c_stride + j * kWidth, Whole());
   }
 }
 
 // Edge tiles are the same code with fewer rows or vectors.
-template <bool kPairs, int... kShape>
+template <Word kWord, int... kShape>
 constexpr auto tile_table(std::integer_sequence<int, kShape...> /*shapes*/) {
-  return std::array{
-      &multiply_tile<kPairs, kShape / kTileVectors + 1, kShape % kTileVectors + 1>...};
+  return std::array{&multiply_tile<kWord, kShape / kTileVectors + 1, kShape % kTileVectors + 1>...};
 }
 
-constexpr std::make_integer_sequence<int, kTileRows * kTileVectors> kShapes;
-constexpr std::array kTiles{tile_table<false>(kShapes), tile_table<LESTO_NATIVE_BF16>(kShapes)};
-
-void multiply(const Product& product) {
-  const auto& [a, b, steps, c, addend, pairs, ahead] = product;
+template <Word kWord, class T = Sum<kWord>>
+void multiply_tiles(const Product& product) {
+  constexpr Index kPanelCols = kTileVectors * kLanesOf<T>;
+  static constexpr auto kTiles =
+      tile_table<kWord>(std::make_integer_sequence<int, kTileRows * kTileVectors>());
+  const auto& [a, b, steps, c, addend, word, ahead] = product;
   Upcoming upcoming(ahead);
-  Tile tile{.a_stride = a.stride * size_of(a.type),
-            .c_stride = c.stride,
-            .steps = steps,
-            .addend_stride = addend.stride};
+  Tile<T> tile{.a_stride = a.stride * size_of(a.type),
+               .c_stride = c.stride,
+               .steps = steps,
+               .addend_stride = addend.stride};
   for (Index row = 0; row < c.rows; row += kTileRows) {
     const Index rows = std::min<Index>(kTileRows, c.rows - row);
     tile.a = at<std::byte>(a, row);
     for (Index col = 0; col < c.cols; col += kPanelCols) {
-      const Index vectors = ceil_div(std::min(kPanelCols, c.cols - col), kLanes);
-      tile.b = b.words + col * b.steps;
-      tile.b_stride = std::min(kPanelCols, round_up(b.cols - col, kLanes));
-      tile.c = at<float>(c, row, col);
-      tile.addend = at<float>(addend, row, col);
-      kTiles[pairs ? 1 : 0][(rows - 1) * kTileVectors + vectors - 1](tile, upcoming);
+      const Index vectors = ceil_div(std::min(kPanelCols, c.cols - col), kLanesOf<T>);
+      tile.b = reinterpret_cast<const T*>(b.words) + col * b.steps;
+      tile.b_stride = std::min(kPanelCols, round_up(b.cols - col, kLanesOf<T>));
+      tile.c = at<T>(c, row, col);
+      tile.addend = at<T>(addend, row, col);
+      kTiles[(rows - 1) * kTileVectors + vectors - 1](tile, upcoming);
     }
   }
 }
 
-template <bool kPairs>
+void multiply(const Product& product) {
+  static constexpr std::array kByWord{multiply_tiles<Word::f32>, multiply_tiles<kPair>,
+                                      multiply_tiles<Word::f64>};
+  kByWord[static_cast<int>(product.word)](product);
+}
+
+template <Word kWord>
 double spin_chains(Index rounds) {
   constexpr int kSums = kTileRows * kTileVectors;
   const volatile float opaque = 0x1p-10F;
@@ -158,20 +174,21 @@ double spin_chains(Index rounds) {
   for (Floats& sum : sums) sum = splat(opaque);
   for (Index round = 0; round < rounds; ++round) {
 #pragma GCC unroll 24
-    for (Floats& sum : sums) sum = multiply_add<kPairs>(factor, factor, sum);
+    for (Floats& sum : sums) sum = multiply_add<kWord>(factor, factor, sum);
   }
   Floats total = Zero(kF32);
 #pragma GCC unroll 24
   for (const Floats& sum : sums) total = total + sum;
   [[maybe_unused]] const volatile float used = sum_of(total);
-  return static_cast<double>(rounds) * kSums * kLanes * (kPairs ? 2 : 1);
+  return static_cast<double>(rounds) * kSums * kLanes * (kWord == Word::bf16_pair ? 2 : 1);
 }
 
-double spin(bool pairs, Index rounds) {
-  return pairs ? spin_chains<LESTO_NATIVE_BF16>(rounds) : spin_chains<false>(rounds);
+double spin(Word word, Index rounds) {
+  return word == Word::bf16_pair ? spin_chains<kPair>(rounds) : spin_chains<Word::f32>(rounds);
 }
 
-constexpr ProductKernels kTable{kLanes, kTileRows, kPanelCols, LESTO_NATIVE_BF16, multiply, spin};
+constexpr ProductKernels kTable{sizeof(Floats),    kTileRows, kTileVectors,
+                                LESTO_NATIVE_BF16, multiply,  spin};
 
 }  // namespace
 }  // namespace lesto::cpu::HWY_NAMESPACE

@@ -33,10 +33,17 @@ constexpr float kInfinity = std::numeric_limits<float>::infinity();
 // 3 of 16.
 constexpr int kTileRows = 6;
 constexpr int kTileVectors = HWY_MAX_BYTES == 64 || HWY_ARCH_ARM_A64 ? 4 : 2;
-constexpr Index kPanelCols = kTileVectors * kLanes;
 
-using Floats = hn::Vec<hn::ScalableTag<float>>;
-using Words = hn::Vec<hn::ScalableTag<std::uint32_t>>;
+template <class T>
+using Tag = hn::ScalableTag<T>;
+template <class T>
+using Vector = hn::Vec<Tag<T>>;
+template <class T>
+constexpr Index kLanesOf = HWY_LANES(T);
+
+using Floats = Vector<float>;
+using Doubles = Vector<double>;
+using Words = Vector<std::uint32_t>;
 
 HWY_INLINE Floats splat(double x) { return Set(kF32, static_cast<float>(x)); }
 HWY_INLINE float sum_of(Floats x) { return GetLane(SumOfLanes(kF32, x)); }
@@ -44,14 +51,14 @@ HWY_INLINE float max_of(Floats x) { return GetLane(MaxOfLanes(kF32, x)); }
 
 // A lane count is an Index, or Whole where the compiler is to know that the vector is full.
 struct Whole {
-  constexpr operator Index() const { return kLanes; }
+  constexpr operator Index() const { return kLanes; }  // of f32
 };
 
-// Calls body(i, lanes) for the vectors that cover [0, count).
-template <class Body>
+// Calls body(i, lanes) for the vectors of T that cover [0, count).
+template <class T = float, class Body>
 HWY_INLINE void for_vectors(Index count, const Body& body) {
   Index i = 0;
-  for (; i + kLanes <= count; i += kLanes) body(i, Whole());
+  for (; i + kLanesOf<T> <= count; i += kLanesOf<T>) body(i, Whole());
   if (i < count) body(i, count - i);
 }
 
@@ -61,37 +68,40 @@ HWY_INLINE Floats first(Floats x, Index lanes, float rest = 0) {
   return IfThenElse(FirstN(kF32, lanes), x, Set(kF32, rest));
 }
 
-template <class Tag>
-HWY_INLINE auto load_lanes(Tag tag, const hn::TFromD<Tag>* from, Whole /*lanes*/) {
+template <class D>
+HWY_INLINE auto load_lanes(D tag, const hn::TFromD<D>* from, Whole /*lanes*/) {
   return LoadU(tag, from);
 }
 
-template <class Tag>
-HWY_INLINE void store_lanes(hn::Vec<Tag> x, Tag tag, hn::TFromD<Tag>* to, Whole /*lanes*/) {
+template <class D>
+HWY_INLINE void store_lanes(hn::Vec<D> x, D tag, hn::TFromD<D>* to, Whole /*lanes*/) {
   StoreU(x, tag, to);
 }
 
+template <class T>
+constexpr bool kHasMaskedAccess = HWY_MAX_BYTES == 64 || (HWY_TARGET == HWY_AVX2 && sizeof(T) >= 4);
+
 // Partial loads give zeros in the other lanes, and no partial access touches their memory.
-template <class Tag>
-HWY_INLINE auto load_lanes(Tag tag, const hn::TFromD<Tag>* from, Index lanes) {
-#if HWY_MAX_BYTES == 64
-  return MaskedLoad(FirstN(tag, lanes), tag, from);
-#else
-  std::array<hn::TFromD<Tag>, hn::MaxLanes(Tag())> padded{};
-  std::copy_n(from, lanes, padded.data());
-  return LoadU(tag, padded.data());
-#endif
+template <class D>
+HWY_INLINE auto load_lanes(D tag, const hn::TFromD<D>* from, Index lanes) {
+  if constexpr (kHasMaskedAccess<hn::TFromD<D>>) {
+    return MaskedLoad(FirstN(tag, lanes), tag, from);
+  } else {
+    std::array<hn::TFromD<D>, hn::MaxLanes(D())> padded{};
+    std::copy_n(from, lanes, padded.data());
+    return LoadU(tag, padded.data());
+  }
 }
 
-template <class Tag>
-HWY_INLINE void store_lanes(hn::Vec<Tag> x, Tag tag, hn::TFromD<Tag>* to, Index lanes) {
-#if HWY_MAX_BYTES == 64
-  BlendedStore(x, FirstN(tag, lanes), tag, to);
-#else
-  std::array<hn::TFromD<Tag>, hn::MaxLanes(Tag())> padded;
-  StoreU(x, tag, padded.data());
-  std::copy_n(padded.data(), lanes, to);
-#endif
+template <class D>
+HWY_INLINE void store_lanes(hn::Vec<D> x, D tag, hn::TFromD<D>* to, Index lanes) {
+  if constexpr (kHasMaskedAccess<hn::TFromD<D>>) {
+    BlendedStore(x, FirstN(tag, lanes), tag, to);
+  } else {
+    std::array<hn::TFromD<D>, hn::MaxLanes(D())> padded;
+    StoreU(x, tag, padded.data());
+    std::copy_n(padded.data(), lanes, to);
+  }
 }
 
 // To nearest even, as to_bf16. Highway's own conversion truncates.
@@ -121,6 +131,16 @@ HWY_INLINE Floats load(const BF16* from, Lanes lanes) {
 }
 
 template <class Lanes>
+HWY_INLINE Doubles load(const double* from, Lanes lanes) {
+  return load_lanes(Tag<double>(), from, lanes);
+}
+
+template <class Lanes>
+HWY_INLINE void store(Doubles x, double* to, Lanes lanes) {
+  store_lanes(x, Tag<double>(), to, lanes);
+}
+
+template <class Lanes>
 HWY_INLINE void store(Floats x, float* to, Lanes lanes) {
   store_lanes(x, kF32, to, lanes);
 }
@@ -142,6 +162,23 @@ HWY_INLINE float value_of(BF16 x) { return to_f32(x); }
 template <class Body>
 HWY_INLINE void with_type(DType type, const Body& body) {
   type == DType::bf16 ? body(BF16()) : body(float());
+}
+
+// Each round moves the lowest bit of the lane number to the top of the vector number, and back.
+template <class V, std::size_t kSide>
+HWY_INLINE void transpose(V (&square)[kSide]) {
+  const hn::DFromV<V> tag;
+#pragma GCC unroll 4
+  for (std::size_t round = 1; round < kSide; round *= 2) {
+    V next[kSide];
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kSide / 2; ++i) {
+      next[i] = ConcatEven(tag, square[2 * i + 1], square[2 * i]);
+      next[i + kSide / 2] = ConcatOdd(tag, square[2 * i + 1], square[2 * i]);
+    }
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < kSide; ++i) square[i] = next[i];
+  }
 }
 
 // One row of a mask; an absent mask keeps everything.

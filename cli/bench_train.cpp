@@ -7,9 +7,9 @@ namespace lesto::cli {
 namespace {
 
 struct BenchFlags {
-  train::ShapeOptions shape;
+  training::ShapeOptions shape;
   Index vocabulary = 8000;
-  train::Workload workload;
+  training::Workload workload;
   DeviceOptions device;
   OutputFlags output;
 };
@@ -17,8 +17,8 @@ struct BenchFlags {
 void run_train(const BenchFlags& flags) {
   const auto architecture = architecture_from_flags(flags.shape, "small", flags.vocabulary);
   const Device device = open_device(flags.device);
-  const train::Workload& workload = flags.workload;
-  const train::Measurement result = train::measure_steps(device, architecture, workload);
+  const training::Workload& workload = flags.workload;
+  const training::Measurement result = training::measure_steps(device, architecture, workload);
   const double step_ms = result.profile.step.total.mean_ms;
   const double gflops = result.operations / step_ms / 1e6;
   const double tokens_per_second =
@@ -35,7 +35,7 @@ void run_train(const BenchFlags& flags) {
                               {"layers", profile_json(result.profile)}});
   }
   output.write(fmt::format("{} in {}\n{}; {} x {} tokens\n\n{}\n", device.backend->description(),
-                           name_of(device.narrow), train::describe(architecture),
+                           name_of(device.narrow), training::describe(architecture),
                            workload.sentences, workload.length, profile_table(result.profile)));
   output.write(fmt::format("{:.1f} ms a step, {:.0f} target tokens/s, {:.1f} GFLOP/s\n", step_ms,
                            tokens_per_second, gflops));
@@ -59,12 +59,8 @@ void run_peak(const BenchFlags& flags) {
 
 }  // namespace
 
-void add_bench(CLI::App& app) {
+void add_training_benchmarks(CLI::App& bench) {
   const auto flags = std::make_shared<BenchFlags>();
-  CLI::App& bench = *app.add_subcommand("bench", "Measure speed on this machine");
-  bench.require_subcommand(1);
-  bench.footer("Example:\n  lesto bench train --preset small");
-
   CLI::App& steps = *bench.add_subcommand("train", "Time training steps, by kind of layer");
   add_shape_flags(steps, flags->shape);
   steps.add_option("--vocab", flags->vocabulary, "Pieces in the vocabulary (8000)")

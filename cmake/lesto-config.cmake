@@ -1,0 +1,26 @@
+# find_package(lesto) gives lesto::kernels and, where SentencePiece and ICU are found, lesto::lesto.
+# Ask for `COMPONENTS lesto` to be told if they are not.
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+find_dependency(fmt)
+find_dependency(PkgConfig)
+
+pkg_check_modules(lesto_highway QUIET IMPORTED_TARGET libhwy)
+pkg_check_modules(lesto_sentencepiece QUIET IMPORTED_TARGET sentencepiece)
+pkg_check_modules(lesto_icu QUIET IMPORTED_TARGET icu-uc icu-i18n)
+
+if(lesto_highway_FOUND)
+  include(${CMAKE_CURRENT_LIST_DIR}/lesto-kernels.cmake)
+  if(lesto_sentencepiece_FOUND AND lesto_icu_FOUND)
+    include(${CMAKE_CURRENT_LIST_DIR}/lesto-engine.cmake)
+  endif()
+endif()
+
+foreach(lesto_component kernels ${lesto_FIND_COMPONENTS})
+  if(NOT TARGET lesto::${lesto_component} AND (lesto_component STREQUAL "kernels" OR
+                                               lesto_FIND_REQUIRED_${lesto_component}))
+    set(lesto_FOUND FALSE)
+    set(lesto_NOT_FOUND_MESSAGE "there is no lesto::${lesto_component}. lesto::kernels needs \
+libhwy-dev, and lesto::lesto needs libsentencepiece-dev and libicu-dev too.")
+  endif()
+endforeach()

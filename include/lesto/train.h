@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lesto/error.h"
+
+namespace lesto {
+
+// UTF-8.
+struct Pair {
+  std::string source;
+  std::string target;
+};
+
+// Pairs in memory, or two files with a pair on each line.
+struct Corpus {
+  std::vector<Pair> pairs;
+  std::filesystem::path src;
+  std::filesystem::path tgt;
+  std::string encoding;  // of files that are not UTF-8 and have no byte order mark
+};
+
+// The flags of `lesto train`. What is not set is chosen from the corpus.
+struct TrainOptions {
+  Corpus valid;
+  std::vector<std::string> langs;
+  std::optional<std::string> preset;
+  std::optional<std::int64_t> width;
+  std::optional<std::int64_t> heads;
+  std::optional<std::int64_t> inner;
+  std::vector<std::int64_t> layers;
+  std::optional<std::int64_t> vocab;
+  std::optional<double> minutes;
+  std::optional<std::int64_t> steps;
+  std::optional<std::int64_t> epochs;
+  std::optional<std::int64_t> batch_tokens;
+  std::optional<std::int64_t> accumulate;
+  std::optional<std::string> optimizer;
+  std::optional<double> lr;
+  std::optional<double> dropout;
+  std::optional<double> inner_dropout;
+  std::uint64_t seed = 1;
+  std::string device = "auto";
+  std::string precision = "auto";
+  int threads = 0;
+};
+
+struct Validation {
+  std::int64_t step = 0;
+  std::int64_t pairs = 0;
+  double loss = 0;  // per target token, without smoothing or dropout
+};
+
+struct TrainProgress {
+  std::int64_t steps = 0;
+  std::int64_t target_tokens = 0;
+  double train_seconds = 0;  // in steps alone
+  double loss = 0;           // per token over recent steps, label smoothing included
+  double done = 0;           // from 0 to 1
+  double seconds_left = 0;
+
+  double tokens_per_second() const {
+    return steps == 0 ? 0 : static_cast<double>(target_tokens) / train_seconds;
+  }
+};
+
+// All are called on the thread that trains.
+struct TrainCallbacks {
+  // What was read, left out and chosen, a line at a time.
+  std::function<void(const std::string&)> note = [](const std::string&) {};
+  std::function<void(const TrainProgress&)> stepped = [](const TrainProgress&) {};
+  std::function<void(const Validation&)> validated = [](const Validation&) {};
+  // Asked after each step. If true, the model is saved as it stands.
+  std::function<bool()> interrupted = [] { return false; };
+};
+
+struct TrainReport {
+  TrainProgress progress;
+  std::int64_t parameters = 0;
+  std::string stopped;  // "steps", "epochs", "minutes" or "interrupted"
+  std::optional<Validation> validation;
+};
+
+// Learns a vocabulary and a model, and saves them as the new folder `out`.
+TrainReport train(Corpus corpus, const std::filesystem::path& out, const TrainOptions& options = {},
+                  const TrainCallbacks& callbacks = {});
+
+}  // namespace lesto

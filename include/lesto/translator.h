@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lesto/error.h"
+
+namespace lesto {
+
+struct TranslatorOptions {
+  std::string device = "auto";
+  std::string precision = "auto";
+  int threads = 0;
+};
+
+// The flags of `lesto translate`. What is not set comes from the model's folder.
+struct TranslateOptions {
+  std::optional<std::int64_t> beam;
+  std::optional<double> length_penalty;
+  std::optional<std::int64_t> max_length;
+  std::optional<std::int64_t> batch_tokens;
+  bool raw = false;
+  // Told of each translation that may be incomplete.
+  std::function<void(const std::string&)> warn = [](const std::string&) {};
+};
+
+// A model folder, loaded. Threads may share one; their calls take turns. Text is UTF-8.
+class Translator {
+ public:
+  explicit Translator(const std::filesystem::path& folder, const TranslatorOptions& options = {});
+  ~Translator();
+  Translator(Translator&& other) noexcept;
+  Translator& operator=(Translator&& other) noexcept;
+
+  // One for each. Line breaks within a text stay where they are.
+  std::vector<std::string> translate(std::span<const std::string> lines,
+                                     const TranslateOptions& options = {});
+
+  // The natural log of each target's probability, its end token included.
+  std::vector<double> score(std::span<const std::string> sources,
+                            std::span<const std::string> targets);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace lesto

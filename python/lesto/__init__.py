@@ -1,0 +1,9 @@
+"""Trains and runs translation Transformers, and offers the kernels that they are made of."""
+
+from lesto._lesto import Error
+from lesto._matmul import gemm, matmul
+from lesto._random import Generator
+from lesto._train import TrainReport, train
+from lesto._translator import Translator
+
+__all__ = ["Error", "Generator", "TrainReport", "Translator", "gemm", "matmul", "train"]

@@ -1,0 +1,23 @@
+#include "bindings.h"
+#include "lesto/error.h"
+
+NB_MODULE(_lesto, module) {
+  using namespace lesto::python;
+  nb::set_leak_warnings(false);  // an object that outlives the interpreter is its owner's affair
+  PyObject* error = PyErr_NewExceptionWithDoc(
+      "lesto.Error", "A value, file or model that Lesto cannot use.", PyExc_ValueError, nullptr);
+  module.attr("Error") = nb::borrow(error);
+  nb::register_exception_translator(
+      [](const std::exception_ptr& thrown, void* type) {
+        try {
+          std::rethrow_exception(thrown);
+        } catch (const lesto::Error& failure) {  // it may quote a path that is not UTF-8
+          const nb::object message = nb::steal(PyUnicode_DecodeFSDefault(failure.what()));
+          PyErr_SetObject(static_cast<PyObject*>(type), message.ptr());
+        }
+      },
+      error);
+  bind_matmul(module);
+  bind_random(module);
+  bind_translation(module);
+}

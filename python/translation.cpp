@@ -1,0 +1,170 @@
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "bindings.h"
+#include "lesto/train.h"
+#include "lesto/translator.h"
+
+namespace lesto::python {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+// Paths come as bytes, since they need not be text.
+std::filesystem::path path_of(nb::handle bytes) {
+  const auto name = nb::cast<nb::bytes>(bytes);
+  return std::string(name.c_str(), name.size());
+}
+
+Corpus corpus_of(const nb::dict& given) {
+  Corpus corpus{.src = path_of(given["src"]),
+                .tgt = path_of(given["tgt"]),
+                .encoding = nb::cast<std::string>(given["encoding"])};
+  for (const nb::handle pair : given["pairs"]) {
+    auto [source, target] = nb::cast<std::pair<std::string, std::string>>(pair);
+    corpus.pairs.push_back({std::move(source), std::move(target)});
+  }
+  return corpus;
+}
+
+TrainOptions train_options(const nb::dict& given) {
+  TrainOptions options{.valid = corpus_of(given["valid"])};
+  const auto read = [&]<class T>(const char* name, T& field) { field = nb::cast<T>(given[name]); };
+  read("langs", options.langs);
+  read("preset", options.preset);
+  read("width", options.width);
+  read("heads", options.heads);
+  read("inner", options.inner);
+  read("layers", options.layers);
+  read("vocab", options.vocab);
+  read("minutes", options.minutes);
+  read("steps", options.steps);
+  read("epochs", options.epochs);
+  read("batch_tokens", options.batch_tokens);
+  read("accumulate", options.accumulate);
+  read("optimizer", options.optimizer);
+  read("lr", options.lr);
+  read("dropout", options.dropout);
+  read("inner_dropout", options.inner_dropout);
+  read("seed", options.seed);
+  read("device", options.device);
+  read("precision", options.precision);
+  read("threads", options.threads);
+  return options;
+}
+
+nb::dict as_dict(const TrainProgress& progress) {
+  nb::dict dict;
+  dict["steps"] = progress.steps;
+  dict["target_tokens"] = progress.target_tokens;
+  dict["train_seconds"] = progress.train_seconds;
+  dict["target_tokens_per_second"] = progress.tokens_per_second();
+  dict["loss"] = progress.loss;
+  return dict;
+}
+
+nb::dict as_dict(const Validation& validation) {
+  nb::dict dict;
+  dict["loss"] = validation.loss;
+  dict["pairs"] = validation.pairs;
+  return dict;
+}
+
+// Holds back what Python raises, Ctrl-C included, so that training can save its model first.
+class Deferred {
+ public:
+  template <class Call>
+  void attempt(const Call& call) {
+    const nb::gil_scoped_acquire gil;
+    try {
+      if (!raised_) call();
+    } catch (const nb::python_error&) {
+      raised_ = std::current_exception();
+    }
+  }
+
+  bool interrupted() {
+    attempt(check_signals);
+    return static_cast<bool>(raised_);
+  }
+
+  void rethrow() const {
+    if (raised_) std::rethrow_exception(raised_);
+  }
+
+ private:
+  std::exception_ptr raised_;
+};
+
+nb::dict run_training(const nb::dict& corpus, const nb::bytes& out, const nb::dict& settings,
+                      const nb::object& listener) {
+  Deferred deferred;
+  const TrainCallbacks callbacks{
+      .note =
+          [&](const std::string& line) { deferred.attempt([&] { listener.attr("note")(line); }); },
+      .stepped =
+          [&](const TrainProgress& now) {
+            deferred.attempt(
+                [&] { listener.attr("stepped")(as_dict(now), now.done, now.seconds_left); });
+          },
+      .validated =
+          [&](const Validation& now) {
+            deferred.attempt([&] { listener.attr("validated")(now.step, now.loss); });
+          },
+      .interrupted = [&] { return deferred.interrupted(); }};
+  Corpus data = corpus_of(corpus);
+  const TrainOptions options = train_options(settings);
+  const std::filesystem::path folder = path_of(out);
+  const TrainReport report =
+      without_gil([&] { return train(std::move(data), folder, options, callbacks); },
+                  [&] {
+                    if (deferred.interrupted()) deferred.rethrow();
+                  });
+  deferred.rethrow();
+  nb::dict dict = as_dict(report.progress);
+  dict["parameters"] = report.parameters;
+  dict["stopped"] = report.stopped;
+  dict["validation"] = report.validation ? nb::object(as_dict(*report.validation)) : nb::none();
+  return dict;
+}
+
+void open(Translator* self, const nb::bytes& folder, const std::string& device,
+          const std::string& precision, int threads) {
+  const std::filesystem::path path = path_of(folder);
+  without_gil([&] { new (self) Translator(path, {device, precision, threads}); });
+}
+
+// The translations, and the warnings.
+std::pair<Texts, Texts> run_translation(Translator& translator, const Texts& lines,
+                                        std::optional<std::int64_t> beam,
+                                        std::optional<double> length_penalty,
+                                        std::optional<std::int64_t> max_length,
+                                        std::optional<std::int64_t> batch_tokens, bool raw) {
+  Texts warnings;
+  const TranslateOptions options{
+      beam,       length_penalty,
+      max_length, batch_tokens,
+      raw,        [&](const std::string& warning) { warnings.push_back(warning); }};
+  Texts translations = without_gil([&] { return translator.translate(lines, options); });
+  return {std::move(translations), std::move(warnings)};
+}
+
+std::vector<double> run_scoring(Translator& translator, const Texts& sources,
+                                const Texts& targets) {
+  return without_gil([&] { return translator.score(sources, targets); });
+}
+
+}  // namespace
+
+void bind_translation(nb::module_& module) {
+  module.def("train", run_training);
+  nb::class_<Translator>(module, "Translator")
+      .def("__init__", open)
+      .def("translate", run_translation, "lines"_a, "beam"_a.none(), "length_penalty"_a.none(),
+           "max_length"_a.none(), "batch_tokens"_a.none(), "raw"_a)
+      .def("score", run_scoring);
+}
+
+}  // namespace lesto::python

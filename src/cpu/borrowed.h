@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdlib>
+#include <vector>
+
+#include "cpu/memory.h"
+#include "lesto/matrix.h"
+#include "ops/operations.h"
+
+namespace lesto::cpu {
+
+template <class T>
+constexpr DType kTypeOf = std::is_same_v<std::remove_const_t<T>, double> ? DType::f64 : DType::f32;
+
+template <class T>
+bool has_contiguous_rows(const MatrixView<T>& x) {
+  return x.col_stride == 1 || x.cols == 1;
+}
+
+template <class T>
+MatrixView<T> block_of(const MatrixView<T>& x, Index row, Index col, Index rows, Index cols) {
+  return {x.data + row * x.row_stride + col * x.col_stride, rows, cols, x.row_stride, x.col_stride};
+}
+
+// A caller's matrix as a factor of a product. It is copied only if neither its rows nor its columns
+// are contiguous.
+template <class T>
+class BorrowedFactor {
+ public:
+  explicit BorrowedFactor(MatrixView<const T> x)
+      : transposed_(!has_contiguous_rows(x) && (has_contiguous_rows(x.transposed()) ||
+                                                std::abs(x.row_stride) < std::abs(x.col_stride))),
+        rows_(with_contiguous_rows(transposed_ ? x.transposed() : x)),
+        buffer_(const_cast<T*>(rows_.data), 0) {}
+
+  ops::Operand operand() const {
+    return {{&buffer_, 0, rows_.rows, rows_.cols, rows_.row_stride, kTypeOf<T>}, transposed_};
+  }
+
+ private:
+  MatrixView<const T> with_contiguous_rows(MatrixView<const T> x) {
+    if (has_contiguous_rows(x)) return x;
+    copy_.resize(checked_product(x.rows, x.cols));
+    for (Index i = 0; i < x.rows; ++i) {
+      for (Index j = 0; j < x.cols; ++j) copy_[i * x.cols + j] = x(i, j);
+    }
+    return {copy_.data(), x.rows, x.cols};
+  }
+
+  std::vector<T> copy_;
+  bool transposed_;
+  MatrixView<const T> rows_;
+  HostBuffer buffer_;
+};
+
+}  // namespace lesto::cpu

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <functional>
+
+#include "cpu/context.h"
+
+// The one loop nest of every matrix product.
+namespace lesto::cpu {
+
+// Sums are cut into blocks of this many steps. It shapes the arithmetic, so it is fixed.
+inline constexpr Index kBlockSteps = 256;
+
+// A larger b is packed anew for each block of rows, which costs about a tenth.
+inline constexpr Index kMostPackedBytes = Index{60} << 20;
+
+// a b, and what becomes of it.
+struct BlockedProduct {
+  ops::Operand a;
+  ops::Operand b;
+  // Takes the sums of a few rows from (row, col) on, while they are in L1.
+  std::function<void(const ConstView& sums, Index row, Index col)> finish;
+  // Optional. If all that `finish` does is out = sums + addend, the micro-kernel may do it instead.
+  View out;
+  ConstView addend;
+  // What `finish` touches, in the shape of the result, to be fetched ahead.
+  std::array<ConstView, 2> touched;
+};
+
+void multiply(const Context& context, const BlockedProduct& product);
+
+}  // namespace lesto::cpu

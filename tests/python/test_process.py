@@ -1,0 +1,105 @@
+"""Lesto as a guest in a Python process."""
+
+import multiprocessing
+import signal
+import sys
+import threading
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+import torch
+
+import lesto
+from tests.support.program import TATOEBA, python, read_lines
+
+
+@contextmanager
+def ctrl_c_once(started):
+    """From another thread, which can act only if the GIL is free."""
+    done = threading.Event()
+
+    def press():
+        while not done.wait(0.01):
+            if started():
+                signal.raise_signal(signal.SIGINT)
+                return
+
+    thread = threading.Thread(target=press)
+    thread.start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            yield
+    finally:
+        done.set()
+        thread.join()
+
+
+def test_ctrl_c_ends_a_product_part_way():
+    a = np.broadcast_to(np.ones(8000, "f4"), (8000, 8000))
+    out = np.zeros((8000, 8000), "f4")
+    with ctrl_c_once(lambda: out[0, 0] != 0):
+        lesto.matmul(a, a, out=out, threads=2)
+    assert (out[0, 0], out[-1, -1]) == (8000, 0)
+    assert np.all(lesto.matmul(a[:200], a[:, :200]) == 8000)
+
+
+def test_ctrl_c_ends_a_fill_and_leaves_its_position():
+    g, out = lesto.Generator(1), np.zeros(100_000_000, "u4")
+    with ctrl_c_once(lambda: out[:9].any()):
+        g.integers(0, 2**31 + 1, out=out, threads=1)  # slow, since half the draws are rejected
+    assert not out[-9:].any()
+    assert g.position == 0
+
+
+def test_ctrl_c_ends_a_translation_and_the_model_lives_on(model):
+    translator, lines = lesto.Translator(model), read_lines(TATOEBA / "train.it")
+    before = translator.translate(lines[:20])
+    looks = iter(range(50, -1, -1))
+    with ctrl_c_once(lambda: next(looks) == 0):
+        translator.translate(lines * 5, beam=200)
+    assert translator.translate(lines[:20]) == before
+
+
+def test_ctrl_c_saves_the_training_so_far(tmp_path, capsys):
+    pairs = [(f"{n} uno", f"{n} one") for n in range(100)]
+    with ctrl_c_once(lambda: "validation loss" in capsys.readouterr().err):
+        lesto.train(
+            pairs,
+            tmp_path / "model",
+            width=8,
+            heads=1,
+            inner=8,
+            layers=1,
+            batch_tokens=8,
+            steps=10**9,
+        )
+    assert len(lesto.Translator(tmp_path / "model").score(["uno"], ["one"])) == 1
+
+
+def square(x):
+    return lesto.matmul(x, x)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_multiplies_beside_pytorch():
+    x = lesto.Generator(1).random((500, 500))
+    want = square(x)
+    np.testing.assert_allclose(torch.from_numpy(x) @ torch.from_numpy(x), want)
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        assert all(np.array_equal(got, want) for got in pool.map_async(square, [x] * 4).get(120))
+
+
+def test_the_floating_point_mode_neither_leaks_nor_matters(model):
+    smallest = sys.float_info.min
+    lesto.Translator(model).translate(["Ciao."])
+    assert smallest / 4 > 0
+    x = np.full((400, 400), 2.0**-70, "f4")
+    torch.set_flush_denormal(True)
+    got = square(x)
+    torch.set_flush_denormal(False)
+    assert np.all(got == 400 * 2.0**-140)
+
+
+def test_the_module_runs_the_command():
+    assert python("-m", "lesto", "--version").startswith("lesto 0.")

@@ -1,0 +1,89 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import lesto
+from tests.support.program import SPECK, TATOEBA, read_lines, report, translate, write_lines
+
+SHAPE = {"width": 16, "heads": 2, "inner": 32, "layers": 1, "vocab": 400}
+LINES = read_lines(TATOEBA / "test.it")[:40]
+
+
+def test_pairs_files_and_the_command_train_the_same_model(corpus, tmp_path, capfd):
+    settings = SHAPE | {"steps": 5, "lr": 0.01, "dropout": 0.2, "seed": 3, "accumulate": 2}
+    flags = "--steps 5 --lr 0.01 --dropout 0.2 --seed 3 --accumulate 2".split()
+    want = report("train", *corpus, *SPECK, *flags, "--out", tmp_path / "command")
+    pairs = zip(read_lines(corpus[1]), read_lines(corpus[3]), strict=True)
+    got = lesto.train(pairs, tmp_path / "pairs", quiet=True, **settings)
+    assert capfd.readouterr() == ("", "")
+    lesto.train(src=corpus[1], tgt=str(corpus[3]), out=tmp_path / "files", **settings)
+    assert "100%  step 5" in capfd.readouterr().err
+    assert len({(folder / "model.safetensors").read_bytes() for folder in tmp_path.iterdir()}) == 1
+    assert got.keys() == lesto.TrainReport.__annotations__.keys()
+    for key in ("steps", "target_tokens", "loss", "parameters", "stopped", "validation"):
+        assert got[key] == want[key]
+
+
+def test_translations_and_scores_are_the_commands(model, tmp_path):
+    translator = lesto.Translator(model, precision="f32")
+    want = translate(model, LINES, "--precision", "f32", "--beam", 2)
+    with ThreadPoolExecutor(3) as pool:
+        assert (
+            list(pool.map(lambda _: translator.translate(iter(LINES), 2), range(3))) == [want] * 3
+        )
+    files = [
+        "--src",
+        write_lines(tmp_path / "it", LINES),
+        "--tgt",
+        write_lines(tmp_path / "en", want),
+    ]
+    assert translator.score(LINES, want) == report("score", model, *files)["scores"]
+    assert translator.translate([]) == translator.score([], []) == []
+
+
+def test_line_breaks_stay_and_a_cut_is_reported(model):
+    translator = lesto.Translator(model)
+    one, two = translator.translate(LINES[:2])
+    texts = [f"\n{LINES[0]}\r\n\n{LINES[1]}", "", f"{LINES[1]}\n"]
+    assert translator.translate(texts) == [f"\n{one}\r\n\n{two}", "", f"{two}\n"]
+    with pytest.warns(UserWarning, match="line 2: .* cut"):
+        translator.translate(["\n\n", LINES[0]], max_length=3)
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "words"),
+    [
+        (lambda t: t.translate("Ciao"), TypeError, "expected a list of str, got str"),
+        (lambda t: t.translate(["Ciao", None]), TypeError, r"lines\[1\]: expected a str"),
+        (lambda t: t.translate(["a\ud800"]), lesto.Error, "surrogate at 1"),
+        (lambda t: t.translate(["Ciao"], beam=0), lesto.Error, "beam is 0"),
+        (lambda t: t.score(["a"], []), lesto.Error, "1 sources but 0 targets"),
+        (lambda t: lesto.Translator("no\udcffwhere"), lesto.Error, "no model folder no\udcffwhere"),
+        (lambda t: lesto.Translator("x", precision="fp16"), lesto.Error, "auto, f32, bf16"),
+    ],
+)
+def test_translator_errors(model, call, error, words):
+    with pytest.raises(error, match=words):
+        call(lesto.Translator(model))
+
+
+@pytest.mark.parametrize(
+    ("pairs", "options", "error", "words"),
+    [
+        ([], {}, lesto.Error, "expected pairs, got none"),
+        (["ab"], {}, TypeError, r"pairs\[0\]: expected a source and a target"),
+        ([{"it": "a", "en": "b"}], {}, TypeError, "got dict"),
+        ([("a", 1)], {}, TypeError, r"pairs\[0\]\[1\]: expected a str"),
+        ("corpus.tmx", {}, lesto.Error, "give src and tgt"),
+        (None, {"src": "a.it"}, lesto.Error, "both a source file and a target file"),
+        ([("a", "b")], {"steps": 1, "minutes": 1}, lesto.Error, "only one of"),
+        ([("a", "b")], {"steps": 1.5}, TypeError, "steps: expected a whole number"),
+        ([("a", "b")], {"lr": float("nan")}, lesto.Error, "lr is nan"),
+        ([("a", "b")], {"heads": 3}, lesto.Error, "multiple of the number of heads"),
+        ([("a", "b")], {"preset": "huge"}, lesto.Error, "no preset 'huge'"),
+    ],
+)
+def test_training_errors(tmp_path, pairs, options, error, words):
+    with pytest.raises(error, match=words):
+        lesto.train(pairs, tmp_path / "model", **options)
+    assert not list(tmp_path.iterdir())
