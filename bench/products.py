@@ -97,7 +97,10 @@ def time_library(name: str) -> dict[str, float]:
     if name in ("Lesto", "NumPy"):
         shapes["batch"] = ((10**6, 3, 3), (10**6, 3, 2), (10**6, 3, 2))  # type: ignore[assignment]
     for pool in threadpool_info():
-        print(f"  {pool['prefix']}: {pool.get('architecture', '')}, {pool['num_threads']} threads", file=sys.stderr)
+        print(
+            f"  {pool['prefix']}: {pool.get('architecture', '')}, {pool['num_threads']} threads",
+            file=sys.stderr,
+        )
     seconds = {}
     for type_name in ["f32"] if name == "oneDNN" else TYPES:
         for shape, sizes in shapes.items():

@@ -19,31 +19,31 @@ struct Pair {
 
 // Pairs in memory, or two files with a pair on each line.
 struct Corpus {
-  std::vector<Pair> pairs;
-  std::filesystem::path src;
-  std::filesystem::path tgt;
-  std::string encoding;  // of files that are not UTF-8 and have no byte order mark
+  std::vector<Pair> pairs{};
+  std::filesystem::path src{};
+  std::filesystem::path tgt{};
+  std::string encoding{};  // of files that are not UTF-8 and have no byte order mark
 };
 
 // The flags of `lesto train`. What is not set is chosen from the corpus.
 struct TrainOptions {
-  Corpus valid;
-  std::vector<std::string> langs;
-  std::optional<std::string> preset;
-  std::optional<std::int64_t> width;
-  std::optional<std::int64_t> heads;
-  std::optional<std::int64_t> inner;
-  std::vector<std::int64_t> layers;
-  std::optional<std::int64_t> vocab;
-  std::optional<double> minutes;
-  std::optional<std::int64_t> steps;
-  std::optional<std::int64_t> epochs;
-  std::optional<std::int64_t> batch_tokens;
-  std::optional<std::int64_t> accumulate;
-  std::optional<std::string> optimizer;
-  std::optional<double> lr;
-  std::optional<double> dropout;
-  std::optional<double> inner_dropout;
+  Corpus valid{};
+  std::vector<std::string> langs{};
+  std::optional<std::string> preset{};
+  std::optional<std::int64_t> width{};
+  std::optional<std::int64_t> heads{};
+  std::optional<std::int64_t> inner{};
+  std::vector<std::int64_t> layers{};
+  std::optional<std::int64_t> vocab{};
+  std::optional<double> minutes{};
+  std::optional<std::int64_t> steps{};
+  std::optional<std::int64_t> epochs{};
+  std::optional<std::int64_t> batch_tokens{};
+  std::optional<std::int64_t> accumulate{};
+  std::optional<std::string> optimizer{};
+  std::optional<double> lr{};
+  std::optional<double> dropout{};
+  std::optional<double> inner_dropout{};
   std::uint64_t seed = 1;
   std::string device = "auto";
   std::string precision = "auto";

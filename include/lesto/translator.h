@@ -21,10 +21,10 @@ struct TranslatorOptions {
 
 // The flags of `lesto translate`. What is not set comes from the model's folder.
 struct TranslateOptions {
-  std::optional<std::int64_t> beam;
-  std::optional<double> length_penalty;
-  std::optional<std::int64_t> max_length;
-  std::optional<std::int64_t> batch_tokens;
+  std::optional<std::int64_t> beam{};
+  std::optional<double> length_penalty{};
+  std::optional<std::int64_t> max_length{};
+  std::optional<std::int64_t> batch_tokens{};
   bool raw = false;
   // Told of each translation that may be incomplete.
   std::function<void(const std::string&)> warn = [](const std::string&) {};

@@ -15,7 +15,7 @@ struct Context {
   int threads = pool.size();  // work is cut for so many, whether or not the pool has them
   Denormals denormals = Denormals::kept;
   // Multiply-adds of f32 that repay handing a task to another thread; see `bench crossover`.
-  Index task_work = Index{1} << 18;
+  Index task_work = Index{1} << 17;
 
   // Calls task(i) for each i in [0, count).
   template <class Task>

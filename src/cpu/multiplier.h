@@ -46,6 +46,13 @@ class Multiplier {
     return {words, b.cols(), steps(b.rows())};
   }
 
+  // `b` as it lies, if the micro-kernel can read it so.
+  std::optional<Panels> in_place(const ops::Operand& b) const {
+    const bool words_already = word_ != Word::bf16_pair && b.view.type == sum_type();
+    if (b.transposed || !words_already || padded(b.cols()) != b.cols()) return std::nullopt;
+    return Panels{at<std::byte>(b.view), b.cols(), b.rows(), b.view.stride};
+  }
+
   // c = a b + addend, over the first `depth` rows and c.cols columns of b.
   void multiply(ConstView a, const Panels& b, Index depth, View c, ConstView addend = {},
                 std::span<const ConstView> upcoming = {}) const {

@@ -10,6 +10,8 @@
 
 #include <unistd.h>
 
+#include <cmath>
+
 #include "cpu/loops.h"
 #include "cpu/multiplier.h"
 
@@ -18,6 +20,7 @@ namespace {
 
 // Chosen with `bench train` on `small` and `base`, which change by under 3% at half or twice this.
 constexpr Index kBlockRows = 192;
+constexpr Index kSurelyInL1 = 16 << 10;
 
 ops::Operand part_of(const ops::Operand& x, Range rows, Range cols) {
   return x.block(rows.first, cols.first, rows.count, cols.count);
@@ -66,30 +69,42 @@ class PackedLayout {
   const Multiplier& multiplier_;
 };
 
+struct Block {
+  Range rows;
+  Range cols;
+};
+
+// Neighbouring tasks share their columns, so a thread's next block of b is the one that it has.
 struct Grid {
   Partition rows;
   Partition cols;
 
   Index tasks() const { return rows.parts * cols.parts; }
+  Block operator[](Index task) const { return {rows[task % rows.parts], cols[task / rows.parts]}; }
 };
 
-// As many as let a block of b fill half of L2, up to 2 KiB a row, where a strip's sums crowd L1.
-Index block_cols(const Multiplier& multiplier, Index depth) {
+// As many as let a block of b fill half of L2, up to 2 KiB a row, where a strip's sums crowd L1. A
+// block that a task packs for itself shares that half with the next one.
+Index block_cols(const Multiplier& multiplier, Index depth, bool packed_by_task) {
   static const Index cache = std::max<Index>(sysconf(_SC_LEVEL2_CACHE_SIZE), 256 << 10);
   const Index steps = std::clamp<Index>(multiplier.steps(depth), 1, kBlockSteps);
-  return std::min<Index>(2048, cache / 2 / steps) / multiplier.word_bytes();
+  return std::min<Index>(2048, cache / (packed_by_task ? 4 : 2) / steps) / multiplier.word_bytes();
 }
 
 // Blocks that fit the caches, halved along their longer side until each thread has several.
 Grid make_grid(const Context& context, const Multiplier& multiplier, Index m, Index n, Index k) {
   const Index tile_rows = context.kernels.product.tile_rows;
   Grid grid{{m, tile_rows, ceil_div(m, kBlockRows)},
-            {n, multiplier.panel_cols(), ceil_div(n, block_cols(multiplier, k))}};
+            {n, multiplier.panel_cols(), ceil_div(n, block_cols(multiplier, k, m <= kBlockRows))}};
   if (context.threads == 1) return grid;
   // Fewer rows than a few tiles take as long as those: the time goes on reading b.
   const Index work =
-      std::max(m, 2 * tile_rows) * multiplier.padded(n) * k * multiplier.word_bytes() / 4;
-  const Index wanted = std::min<Index>(work / context.task_work, Index{2} * context.threads);
+      std::max(m, 2 * tile_rows) * multiplier.padded(n) * k * (multiplier.word_bytes() / 4);
+  // Threads take their tasks one after another, so n of them need n^2 times the work of one. A
+  // second task for each evens out their pace, if the product is long enough for that to matter.
+  const double tasks_worth = static_cast<double>(work) / static_cast<double>(context.task_work);
+  const Index most = tasks_worth < 32 * context.threads ? context.threads : 2 * context.threads;
+  const Index wanted = std::min(most, static_cast<Index>(std::sqrt(6 * tasks_worth)));
   while (grid.tasks() < wanted) {
     const bool wide = n / grid.cols.parts > 2 * m / grid.rows.parts;
     const bool can_cut_cols = grid.cols.parts < grid.cols.units();
@@ -107,10 +122,10 @@ Grid make_grid(const Context& context, const Multiplier& multiplier, Index m, In
   return grid;
 }
 
-// With no `packed`, b is packed a block at a time. `next_rows` are those that this thread is likely
-// to take next.
+// With no `packed`, b is taken a block at a time. This thread is likely to go on to `next`.
 void multiply_block(const Kernels& kernels, const BlockedProduct& product, const std::byte* packed,
-                    Range rows, Range cols, Range next_rows) {
+                    const Block& own_block, const Block& next) {
+  const auto& [rows, cols] = own_block;
   const Multiplier multiplier(kernels, product.a.view.type);
   const PackedLayout layout(multiplier, product.b);
   const Index strip_rows = kernels.product.tile_rows;
@@ -125,12 +140,22 @@ void multiply_block(const Kernels& kernels, const BlockedProduct& product, const
     const bool last = block + 1 == layout.blocks();
     Scratch block_scratch;
     const ConstView a = multiplier.left(part_of(product.a, rows, depth), block_scratch);
-    const Panels b =
-        packed != nullptr
-            ? Panels{packed + layout.offset(block, cols.first), cols.count, layout.steps(block)}
-            : multiplier.right(part_of(product.b, depth, cols), block_scratch);
-    const ConstView next_a =
-        part_of(product.a, last ? next_rows : rows, layout.depth(last ? 0 : block + 1)).view;
+    const auto panels = [&]() -> Panels {
+      if (packed != nullptr) {
+        return {packed + layout.offset(block, cols.first), cols.count, layout.steps(block)};
+      }
+      // Packing does not repay itself for a few rows, or if all of this part stays in L1 anyway.
+      const ops::Operand part = part_of(product.b, depth, cols);
+      const bool brief = strips <= 2 || part.view.size() * multiplier.word_bytes() <= kSurelyInL1;
+      const std::optional<Panels> unpacked = brief ? multiplier.in_place(part) : std::nullopt;
+      return unpacked ? *unpacked : multiplier.right(part, block_scratch);
+    };
+    const Panels b = panels();
+    const Range next_depth = layout.depth(last ? 0 : block + 1);
+    const ConstView next_a = part_of(product.a, last ? next.rows : rows, next_depth).view;
+    const ConstView next_b = packed != nullptr || b.stride
+                                 ? ConstView()
+                                 : part_of(product.b, next_depth, last ? next.cols : cols).view;
     for (Index strip = 0; strip < strips; ++strip) {
       const Index row = strip * strip_rows;
       const Index count = std::min(strip_rows, rows.count - row);
@@ -138,9 +163,13 @@ void multiply_block(const Kernels& kernels, const BlockedProduct& product, const
         return last && whole ? whole.block(rows.first + row, cols.first, count, cols.count) : V();
       };
       // Activations outgrow the caches, and rows this short end before the hardware fetches ahead.
-      const Range share = Partition{next_a.rows, 1, strips}[strip];
-      const std::array<ConstView, 3> upcoming{own(product.touched[0]), own(product.touched[1]),
-                                              next_a.row_range(share.first, share.count)};
+      const auto share = [&](const ConstView& whole) {
+        if (whole.rows == 0) return whole;
+        const Range part = Partition{whole.rows, 1, strips}[strip];
+        return whole.row_range(part.first, part.count);
+      };
+      const std::array<ConstView, 4> upcoming{own(product.touched[0]), own(product.touched[1]),
+                                              share(next_a), share(next_b)};
       const View strip_sums = sums.row_range(one_block ? 0 : row, count);
       const bool finishes = last && direct;
       const ConstView addend = block > 0  ? strip_sums
@@ -187,16 +216,15 @@ void multiply(const Context& context, const BlockedProduct& product) {
   ConstView packed = b.packed;
   if (packed && packed.cols != bytes) fail("gemm: b was packed for another shape or type");
   // Packing b whole pays only if several tasks use each block, and its memory is kept for reuse.
-  if (!packed && grid.rows.parts > 1 && bytes <= kMostPackedBytes) {
+  if (!packed && a.rows() > kBlockRows && bytes <= kMostPackedBytes) {
     const View room = scratch.take(1, bytes, DType::u8);
     run(context, ops::Pack{b, a.view.type, room});
     packed = room;
   }
-  // Neighbouring tasks share their columns, so a thread's next block of b is the one that it has.
   context.parallel(grid.tasks(), [&](Index task) {
-    multiply_block(context.kernels, product, at<std::byte>(packed),
-                   grid.rows[task % grid.rows.parts], grid.cols[task / grid.rows.parts],
-                   grid.rows[(task + context.threads) % grid.rows.parts]);
+    const Index next = task + context.threads;
+    multiply_block(context.kernels, product, at<std::byte>(packed), grid[task],
+                   next < grid.tasks() ? grid[next] : Block());
   });
 }
 

@@ -38,43 +38,30 @@ class Tiles {
   Index skipped_;
 };
 
-// Holds elements until they make whole cache lines of their destination.
+// Sends pieces to consecutive memory as whole cache lines, holding back what does not fill one.
 class Outbox {
  public:
-  // `buffer` starts a line, and has room for two more than are appended at once.
-  Outbox(std::byte* buffer, std::byte* to) : buffer_(buffer), held_(buffer), to_(to) {}
+  explicit Outbox(std::byte* to) : to_(to) {}
 
-  // Room for the next bytes. What was outgoing must have been sent.
-  std::byte* append(Index bytes) {
-    held_ = static_cast<std::byte*>(std::memmove(buffer_ + misalignment(), held_, count_));
-    return held_ + std::exchange(count_, count_ + bytes);
-  }
-
-  Outgoing outgoing() {
-    copy_out(std::min(count_, (kCacheLine - misalignment()) % kCacheLine));
-    const Outgoing lines{held_, to_, count_ / kCacheLine};
-    advance(lines.lines * kCacheLine);
+  // The line before `piece` is overwritten.
+  Outgoing post(std::byte* piece, Index bytes) {
+    piece = static_cast<std::byte*>(std::memcpy(piece - held_, rest_.data(), held_));
+    bytes += held_;
+    const Index head = std::min(bytes, -reinterpret_cast<std::intptr_t>(to_) & (kCacheLine - 1));
+    std::memcpy(to_, piece, head);
+    const Outgoing lines{piece + head, to_ + head, (bytes - head) / kCacheLine};
+    held_ = (bytes - head) % kCacheLine;
+    std::memcpy(rest_.data(), piece + bytes - held_, held_);
+    to_ += bytes - held_;
     return lines;
   }
 
-  void copy_rest() { copy_out(count_); }
+  void write_rest() { std::memcpy(to_, rest_.data(), held_); }
 
  private:
-  Index misalignment() const { return reinterpret_cast<std::intptr_t>(to_) & (kCacheLine - 1); }
-  void copy_out(Index bytes) {
-    std::memcpy(to_, held_, bytes);
-    advance(bytes);
-  }
-  void advance(Index bytes) {
-    held_ += bytes;
-    to_ += bytes;
-    count_ -= bytes;
-  }
-
-  std::byte* buffer_;
-  std::byte* held_;
   std::byte* to_;
-  Index count_ = 0;
+  std::array<std::byte, kCacheLine> rest_{};
+  Index held_ = 0;
 };
 
 void fill_tiles(const Kernels& kernels, const ops::RandomFill& fill, Range some, std::byte* out) {
@@ -83,24 +70,33 @@ void fill_tiles(const Kernels& kernels, const ops::RandomFill& fill, Range some,
   const Index size = fill.element_bytes;
   const bool bypass = fill.count * size > kMostCachedBytes;
   Scratch scratch;
-  // A row's room at each end, and one for the vectors that are read past the last draw.
-  const View bits = scratch.take(1, (tiles.most_elements() * width + 3 * kRowBits) / 8, DType::u8);
-  const View held = scratch.take(1, tiles.most_elements() * size + 2 * kCacheLine, DType::u8);
-  Outbox outbox(at<std::byte>(held), out + tiles.elements(some.first).first * size);
+  // With room for the outbox's line, a row at each end and the vectors read past the last draw.
+  const Index room =
+      tiles.most_elements() * std::max(size, width / 8) + kCacheLine + 3 * kRowBits / 8;
+  std::byte* bits = at<std::byte>(scratch.take(1, room, DType::u8), 0, kCacheLine);
+  std::byte* spare = at<std::byte>(scratch.take(1, room, DType::u8), 0, kCacheLine);
+  Outbox outbox(out + tiles.elements(some.first).first * size);
+  Outgoing outgoing;
   for (Index tile = some.first; tile < some.end(); ++tile) {
     const Range elements = tiles.elements(tile);
     const std::uint64_t start = fill.start + elements.first * width;
     const auto offset = static_cast<Index>(start % kRowBits);
     const Index length = round_up(elements.count, fill.elements_together()) * width;
     const Range rows{static_cast<Index>(start / kRowBits), ceil_div(offset + length, kRowBits)};
-    kernels.stream.rows(fill.key, fill.chunk_length, rows, at<std::uint32_t>(bits),
-                        outbox.outgoing());
-    std::byte* to = bypass ? outbox.append(elements.count * size) : out + elements.first * size;
-    kernels.draws.make(fill, elements, at<std::byte>(bits, 0, offset / 8), to);
+    kernels.stream.rows(fill.key, fill.chunk_length, rows, reinterpret_cast<std::uint32_t*>(bits),
+                        outgoing);
+    std::byte* draws = bits + offset / 8;
+    if (bypass && fill.draw == ops::Draw::bits) {
+      outgoing = outbox.post(draws, elements.count * size);
+      std::swap(bits, spare);
+      continue;
+    }
+    kernels.draws.make(fill, elements, draws, bypass ? spare : out + elements.first * size);
+    if (bypass) outgoing = outbox.post(spare, elements.count * size);
   }
   if (!bypass) return;
-  kernels.stream.rows(fill.key, fill.chunk_length, {}, nullptr, outbox.outgoing());
-  outbox.copy_rest();
+  kernels.stream.rows(fill.key, fill.chunk_length, {}, nullptr, outgoing);
+  outbox.write_rest();
   kernels.stream.fence();
 }
 

@@ -83,7 +83,8 @@ void multiply(const Context& context, StridedProduct<T> product) {
                                               : nullptr;
   if (small != nullptr) {
     // These take about sixteen times as long over a multiply-add as a tile does.
-    const Index chunk = round_up(ceil_div(context.task_work, 16 * work), 64);
+    const Index least = ceil_div(context.task_work, 16 * work);
+    const Index chunk = round_up(std::max(least, c.count / (16 * context.threads)), 64);
     return context.parallel_ranges(c.count, chunk, [&](Range some) { small(product, some); });
   }
 

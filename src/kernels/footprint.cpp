@@ -14,7 +14,9 @@ Footprint::Footprint(const void* data, Index element_bytes, std::array<Axis, kAx
     stride = checked_product(std::abs(stride), element_bytes);
     if (backwards) start_ -= checked_product(stride, count - 1);
   }
-  std::ranges::sort(axes_, std::greater(), &Axis::stride);
+  for (const int i : {0, 1, 0}) {
+    if (axes_[i].stride < axes_[i + 1].stride) std::swap(axes_[i], axes_[i + 1]);
+  }
   // An axis of neighbours becomes one run of bytes.
   Index& run = reach_[kAxes] = element_bytes;
   for (int i = kAxes - 1; i >= 0 && !empty_; --i) {

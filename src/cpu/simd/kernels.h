@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <tuple>
 
 #include "cpu/isa.h"
@@ -29,6 +30,8 @@ struct Panels {
   const std::byte* words = nullptr;
   Index cols = 0;
   Index steps = 0;
+  // If set, b is not packed: its rows are so many words apart, and hold whole vectors.
+  std::optional<Index> stride;
 };
 
 // c = a b + addend, over the first c.cols columns and `steps` steps of b. Each element is one

@@ -63,8 +63,8 @@ class Upcoming {
   Index left_ = 0;
 };
 
-// Bytes by which a panel is fetched from L2 ahead of its use: eight of the widest steps.
-constexpr Index kPanelLead = 2048;
+// Steps by which b is fetched ahead of its use.
+constexpr Index kPanelLead = 8;
 
 template <class T>
 struct Tile {
@@ -72,6 +72,7 @@ struct Tile {
   Index a_stride;  // in bytes
   const T* b;
   Index b_stride;
+  Index b_lead;  // by which b is fetched ahead
   T* c;
   Index c_stride;
   Index steps;
@@ -82,20 +83,19 @@ struct Tile {
 template <Word kWord, int kRows, int kVectors, class T = Sum<kWord>>
 HWY_NOINLINE void multiply_tile(const Tile<T>& tile, Upcoming& upcoming) {
   constexpr Index kWidth = kLanesOf<T>;
-  const auto [a, a_stride, b, b_stride, c, c_stride, steps, addend, addend_stride] = tile;
+  const auto [a, a_stride, b, b_stride, b_lead, c, c_stride, steps, addend, addend_stride] = tile;
   Vector<T> sums[kRows][kVectors];
 #pragma GCC unroll 24
   for (int n = 0; n < kRows * kVectors; ++n) sums[n / kVectors][n % kVectors] = Zero(Tag<T>());
 
-  const auto advance = [&, a = a, a_stride = a_stride, b = b,
-                        b_stride = b_stride](Index step) LESTO_INLINE {
+  const auto advance = [&, a = a, a_stride = a_stride, b = b, b_stride = b_stride,
+                        b_lead = b_lead](Index step) LESTO_INLINE {
     Vector<T> row[kVectors];
 #pragma GCC unroll 4
     for (int j = 0; j < kVectors; ++j) {
       const T* from = b + step * b_stride + j * kWidth;
       row[j] = load(from, Whole());
-      if (j * sizeof row[j] % Upcoming::kLine == 0)
-        __builtin_prefetch(from + kPanelLead / sizeof(T));
+      if (j * sizeof row[j] % Upcoming::kLine == 0) __builtin_prefetch(from + b_lead);
     }
 #pragma GCC unroll 6
     for (int i = 0; i < kRows; ++i) {
@@ -149,8 +149,9 @@ void multiply_tiles(const Product& product) {
     tile.a = at<std::byte>(a, row);
     for (Index col = 0; col < c.cols; col += kPanelCols) {
       const Index vectors = ceil_div(std::min(kPanelCols, c.cols - col), kLanesOf<T>);
-      tile.b = reinterpret_cast<const T*>(b.words) + col * b.steps;
-      tile.b_stride = std::min(kPanelCols, round_up(b.cols - col, kLanesOf<T>));
+      tile.b = reinterpret_cast<const T*>(b.words) + (b.stride ? col : col * b.steps);
+      tile.b_stride = b.stride.value_or(std::min(kPanelCols, round_up(b.cols - col, kLanesOf<T>)));
+      tile.b_lead = kPanelLead * tile.b_stride;
       tile.c = at<T>(c, row, col);
       tile.addend = at<T>(addend, row, col);
       kTiles[(rows - 1) * kTileVectors + vectors - 1](tile, upcoming);

@@ -108,7 +108,7 @@ HWY_INLINE void send(Outgoing& outgoing, Index most_lines) {
   const Index lines = std::min(most_lines, outgoing.lines);
   const auto* from = reinterpret_cast<const std::uint32_t*>(outgoing.from);
   auto* to = reinterpret_cast<std::uint32_t*>(outgoing.to);
-  for (Index i = 0; i < lines * kLine / 4; i += kLanes) Stream(Load(kU32, from + i), kU32, to + i);
+  for (Index i = 0; i < lines * kLine / 4; i += kLanes) Stream(LoadU(kU32, from + i), kU32, to + i);
   outgoing = {outgoing.from + lines * kLine, outgoing.to + lines * kLine, outgoing.lines - lines};
 }
 
@@ -121,7 +121,7 @@ void fill_rows(const tandem::Key& key, Index chunk_length, Range rows, std::uint
   const Index end = rows.count == 0 ? 0 : ceil_div(rows.end(), chunk_length) * kChunksPerGroup;
   const Index all_steps =
       ceil_div(end - first, kTogether) * (chunk_length + std::ssize(tandem::kRoundConstants));
-  const Index lines_a_step = outgoing.lines / std::max<Index>(all_steps, 1);
+  const Index lines_a_step = ceil_div(outgoing.lines, std::max<Index>(all_steps, 1));
   for (Index chunk = first; chunk < end; chunk += kTogether) {
     Chunks a(key, chunk);
     Chunks b(key, chunk + kLanes);

@@ -56,6 +56,8 @@ void by_element(const StridedProduct<T>& product, Range matrices) {
 template <class Stored, class T = std::remove_const_t<Stored>>
 class Spread {
   static constexpr Index kWidth = kLanesOf<T>;
+  // Matrices by which memory is fetched ahead; the hardware does not follow masked accesses.
+  static constexpr Index kLead = 64;
 
  public:
   explicit Spread(const BatchView<Stored>& batch)
@@ -84,7 +86,10 @@ class Spread {
       const T* from = batch_[matrices.first].data + first;
       Vector<T> square[kWidth];
 #pragma GCC unroll 16
-      for (Index i = 0; i < kWidth; ++i) square[i] = load(from + i * batch_.stride, count);
+      for (Index i = 0; i < kWidth; ++i) {
+        square[i] = load(from + i * batch_.stride, count);
+        __builtin_prefetch(from + (i + kLead) * batch_.stride);
+      }
       transpose(square);
 #pragma GCC unroll 16
       for (Index i = 0; i < kWidth; ++i) elements_[first + i] = square[i];
@@ -104,7 +109,10 @@ class Spread {
       transpose(square);
       const Index stride = batch_.stride;
 #pragma GCC unroll 16
-      for (Index i = 0; i < kWidth; ++i) store(square[i], to + i * stride, count);
+      for (Index i = 0; i < kWidth; ++i) {
+        store(square[i], to + i * stride, count);
+        __builtin_prefetch(to + (i + kLead) * stride, 1);
+      }
     }
   }
 
