@@ -2,7 +2,7 @@
 
 import argparse
 
-from bench import fills, products, training
+from bench import fills, histograms, kernel_matrices, products, training
 from bench.measure import lesto
 
 SUITES = {
@@ -11,6 +11,8 @@ SUITES = {
     "matmul": products.compare,
     "crossover": products.crossover,
     "random": fills.compare,
+    "kernel-matrix": kernel_matrices.compare,
+    "histogram": histograms.compare,
 }
 
 parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)

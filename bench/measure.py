@@ -38,6 +38,15 @@ def lesto(*args: object) -> Run:
     return run(PROGRAM, *args, "--json", "--quiet")
 
 
+def blas_environment() -> dict[str, str]:
+    """OpenBLAS falls back to kernels of half the speed on a processor that it does not know."""
+    return (
+        {"OPENBLAS_CORETYPE": "SkylakeX"}
+        if "avx512" in lesto("bench", "peak").report["device"]
+        else {}
+    )
+
+
 def best_seconds(call: Callable[[], object], seconds: float = 0.4) -> float:
     """Of at least three calls, and as many as fit in `seconds`."""
     times: list[float] = []

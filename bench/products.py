@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_info
 
 import lesto
 from bench import measure
-from bench.measure import ROOT, best_seconds, table
+from bench.measure import ROOT, best_seconds, blas_environment, table
 
 Matrix = NDArray[np.floating]
 Product = Callable[[Matrix, Matrix, Matrix], object]
@@ -129,9 +129,7 @@ def fixed_size() -> str:
 def compare() -> str:
     flags = "-std=c++20 -O3 -march=native -DNDEBUG -fopenmp -shared -fPIC -I/usr/include/eigen3"
     subprocess.run(["g++", *flags.split(), "-Iinclude", "bench/eigen.cpp", "-o", EIGEN], check=True)
-    # OpenBLAS falls back to slow kernels on a processor newer than itself.
-    device = measure.lesto("bench", "peak").report["device"]
-    kernels = {"OPENBLAS_CORETYPE": "SkylakeX"} if "avx512" in device else {}
+    kernels = blas_environment()
     best: dict[str, dict[str, float]] = {name: {} for name in LIBRARIES}
     for _ in range(ROUNDS):
         for name in LIBRARIES:

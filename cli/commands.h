@@ -11,7 +11,10 @@ void add_score(CLI::App& app);
 void add_eval(CLI::App& app);
 void add_random(CLI::App& app);
 void add_training_benchmarks(CLI::App& bench);
-void add_kernel_benchmarks(CLI::App& bench);
+void add_product_benchmarks(CLI::App& bench);
+void add_random_benchmark(CLI::App& bench);
+void add_kernel_matrix_benchmark(CLI::App& bench);
+void add_histogram_benchmark(CLI::App& bench);
 
 // The exit status after Ctrl-C; a subcommand throws it as a CLI::RuntimeError.
 inline constexpr int kInterrupted = 130;

@@ -7,12 +7,26 @@
 
 namespace lesto::cli {
 
+CLI::App& add_race(CLI::App& bench, const std::string& name, const std::string& purpose,
+                   RaceFlags& flags, std::function<void()> run) {
+  CLI::App& command = *bench.add_subcommand(name, purpose);
+  command.add_option("--seconds", flags.seconds, "To spend on each figure (0.5)")
+      ->transform(real_number(0, 3600));
+  add_threads_flag(command, flags.threads);
+  add_output_flags(command, flags.output);
+  command.footer(fmt::format("Example:\n  lesto bench {} --threads 2", name));
+  return *command.callback(std::move(run));
+}
+
 std::vector<double> race(const std::vector<std::function<void()>>& runners, double seconds) {
   constexpr double kSampleSeconds = 1e-3;
-  constexpr int kLeastRounds = 5;
   std::vector<double> best(runners.size(), INFINITY);
   const Stopwatch total;
-  for (int round = 0; round < kLeastRounds || total.seconds() < seconds; ++round) {
+  // The first round touches new pages, which matters unless it takes seconds anyway.
+  const auto enough = [&](int rounds) {
+    return total.seconds() >= seconds && (rounds >= 5 || total.seconds() > 2);
+  };
+  for (int round = 0; !enough(round); ++round) {
     for (std::size_t i = 0; i < runners.size(); ++i) {
       const double calls = std::floor(kSampleSeconds / best[i]) + 1;
       const Stopwatch watch;

@@ -1,13 +1,38 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "cpu/memory.h"
+#include "flags.h"
 #include "output.h"
 
 // What the benchmarks of kernels share.
 namespace lesto::cli {
+
+struct RaceFlags {
+  double seconds = 0.5;
+  int threads = 0;
+  OutputFlags output;
+};
+
+CLI::App& add_race(CLI::App& bench, const std::string& name, const std::string& purpose,
+                   RaceFlags& flags, std::function<void()> run);
+
+// Zeros in huge pages, as NumPy's large arrays are.
+class Arrays {
+ public:
+  template <class T>
+  std::span<T> take(Index count) {
+    return {reinterpret_cast<T*>(pages_.emplace_front(checked_product(count, sizeof(T))).data()),
+            static_cast<std::size_t>(count)};
+  }
+
+ private:
+  std::forward_list<cpu::Pages> pages_;
+};
 
 // Each runner's best seconds for one call. They take turns for about `seconds` in all, so that a
 // slow spell of the machine falls on each.

@@ -18,6 +18,8 @@ NB_MODULE(_lesto, module) {
       },
       error);
   bind_matmul(module);
+  bind_kernel_matrix(module);
+  bind_histogram(module);
   bind_random(module);
   bind_translation(module);
 }

@@ -179,7 +179,7 @@ TEST(PublicMatmul, SaysWhatItExpected) {
     return fails_with(words, [&] { matmul(a, right, c); });
   };
   EXPECT_TRUE(refuses("expected b to have 3 rows, got [2, 3]", a, {&x[30], 2, 3}));
-  EXPECT_TRUE(refuses("output of [2, 4], got [4, 2]", b, {&x[30], 4, 2}));
+  EXPECT_TRUE(refuses("out: expected [2, 4], got [4, 2]", b, {&x[30], 4, 2}));
   EXPECT_TRUE(refuses("overlaps b", b, {&x[21], 2, 4}));
   EXPECT_TRUE(refuses("lie apart", b, {&x[30], 2, 4, 3}));
   EXPECT_TRUE(refuses("null", b, {nullptr, 2, 4}));

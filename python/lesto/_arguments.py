@@ -50,6 +50,12 @@ def texts(name: str, values: object) -> list[str]:
     return [text(f"{name}[{i}]", value) for i, value in enumerate(values)]
 
 
+def one_of(name: str, value: object, choices: Iterable[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise Error(f"{name}: expected one of {', '.join(choices)}, got {reprlib.repr(value)}")
+    return value
+
+
 def path(name: str, value: object) -> bytes:
     if not isinstance(value, str | bytes | os.PathLike):
         raise wrong_type(name, "a path", value)

@@ -53,6 +53,13 @@ def output_array(value: object) -> Array:
     return array
 
 
+def output_of(out: object, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+    """The memory of `out`, or a new array if that is None."""
+    result = np.empty(shape, dtype) if out is None else output_array(out)
+    check_output(result, shape, dtype)
+    return result
+
+
 def check_output(out: Array, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
     if out.dtype.newbyteorder("=") != dtype.newbyteorder("="):
         raise TypeError(f"out: expected {dtype.name}, got {out.dtype.name}")

@@ -6,7 +6,7 @@ import numpy as np
 
 from lesto import _lesto
 from lesto._arguments import check_device, real, thread_count
-from lesto._arrays import Array, check_output, input_array, output_array, writing
+from lesto._arrays import Array, input_array, output_of, writing
 from lesto._lesto import Error
 
 _KERNELS = {np.dtype(np.float32): _lesto.gemm_f32, np.dtype(np.float64): _lesto.gemm_f64}
@@ -44,8 +44,7 @@ def gemm(
     shape = _product_shape(a, b)
     if out is None and beta != 0:
         raise Error(f"beta is {beta}, so expected an out to add to, got none")
-    result = np.empty(shape, a.dtype) if out is None else output_array(out)
-    check_output(result, shape, a.dtype)
+    result = output_of(out, shape, a.dtype)
     with writing(result) as c:
         if b.ndim == 1:
             b, c = b[:, None], c[..., None]

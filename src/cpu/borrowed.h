@@ -22,6 +22,23 @@ MatrixView<T> block_of(const MatrixView<T>& x, Index row, Index col, Index rows,
   return {x.data + row * x.row_stride + col * x.col_stride, rows, cols, x.row_stride, x.col_stride};
 }
 
+template <class T, class B>
+auto matrix_of(const BasicView<B>& view) {
+  return MatrixView<std::remove_pointer_t<decltype(at<T>(view))>>{at<T>(view), view.rows, view.cols,
+                                                                  view.stride};
+}
+
+// x itself if it has them, and otherwise x in `copy`.
+template <class T>
+MatrixView<const T> with_contiguous_rows(const MatrixView<const T>& x, std::vector<T>& copy) {
+  if (has_contiguous_rows(x)) return x;
+  copy.resize(checked_product(x.rows, x.cols));
+  for (Index i = 0; i < x.rows; ++i) {
+    for (Index j = 0; j < x.cols; ++j) copy[i * x.cols + j] = x(i, j);
+  }
+  return {copy.data(), x.rows, x.cols};
+}
+
 // A caller's matrix as a factor of a product. It is copied only if neither its rows nor its columns
 // are contiguous.
 template <class T>
@@ -30,7 +47,7 @@ class BorrowedFactor {
   explicit BorrowedFactor(MatrixView<const T> x)
       : transposed_(!has_contiguous_rows(x) && (has_contiguous_rows(x.transposed()) ||
                                                 std::abs(x.row_stride) < std::abs(x.col_stride))),
-        rows_(with_contiguous_rows(transposed_ ? x.transposed() : x)),
+        rows_(with_contiguous_rows(transposed_ ? x.transposed() : x, copy_)),
         buffer_(const_cast<T*>(rows_.data), 0) {}
 
   ops::Operand operand() const {
@@ -38,15 +55,6 @@ class BorrowedFactor {
   }
 
  private:
-  MatrixView<const T> with_contiguous_rows(MatrixView<const T> x) {
-    if (has_contiguous_rows(x)) return x;
-    copy_.resize(checked_product(x.rows, x.cols));
-    for (Index i = 0; i < x.rows; ++i) {
-      for (Index j = 0; j < x.cols; ++j) copy_[i * x.cols + j] = x(i, j);
-    }
-    return {copy_.data(), x.rows, x.cols};
-  }
-
   std::vector<T> copy_;
   bool transposed_;
   MatrixView<const T> rows_;

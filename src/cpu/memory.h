@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <forward_list>
 
 #include "core/arena.h"
 #include "core/view.h"
@@ -43,9 +44,20 @@ class Scratch {
     return arena_.take(rows, cols, type);
   }
 
+  // For arrays that grow with a caller's input: a large one goes back to the system.
+  template <class T>
+  T* array(Index count) {
+    const Index bytes = checked_product(count, sizeof(T));
+    if (bytes <= kMostKeptBytes) return at<T>(take(1, bytes, DType::u8));
+    return reinterpret_cast<T*>(large_.emplace_front(bytes).data());
+  }
+
  private:
+  static constexpr Index kMostKeptBytes = Index{32} << 20;
+
   Arena& arena_;
   Arena::Scope scope_;
+  std::forward_list<Pages> large_;
 };
 
 }  // namespace lesto::cpu

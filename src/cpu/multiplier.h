@@ -9,7 +9,8 @@ namespace lesto::cpu {
 // The matrix product and attention are both loops round it.
 class Multiplier {
  public:
-  Multiplier(const Kernels& kernels, DType a_type) : kernels_(kernels) {
+  Multiplier(const Kernels& kernels, DType a_type, Term term = {})
+      : kernels_(kernels), term_(term) {
     if (a_type == DType::f64) word_ = Word::f64;
     if (a_type == DType::bf16 && kernels.product.has_pairs) word_ = Word::bf16_pair;
   }
@@ -56,11 +57,14 @@ class Multiplier {
   // c = a b + addend, over the first `depth` rows and c.cols columns of b.
   void multiply(ConstView a, const Panels& b, Index depth, View c, ConstView addend = {},
                 std::span<const ConstView> upcoming = {}) const {
-    kernels_.product.multiply({a, b, steps(depth), c, addend, word_, upcoming});
+    const auto kernel =
+        term_.kind == Term::Kind::product ? kernels_.product.multiply : kernels_.distance.multiply;
+    kernel({a, b, steps(depth), c, addend, word_, upcoming, term_});
   }
 
  private:
   const Kernels& kernels_;
+  Term term_;
   Word word_ = Word::f32;
 };
 

@@ -69,11 +69,6 @@ class PackedLayout {
   const Multiplier& multiplier_;
 };
 
-struct Block {
-  Range rows;
-  Range cols;
-};
-
 // Neighbouring tasks share their columns, so a thread's next block of b is the one that it has.
 struct Grid {
   Partition rows;
@@ -122,11 +117,13 @@ Grid make_grid(const Context& context, const Multiplier& multiplier, Index m, In
   return grid;
 }
 
-// With no `packed`, b is taken a block at a time. This thread is likely to go on to `next`.
-void multiply_block(const Kernels& kernels, const BlockedProduct& product, const std::byte* packed,
-                    const Block& own_block, const Block& next) {
-  const auto& [rows, cols] = own_block;
-  const Multiplier multiplier(kernels, product.a.view.type);
+}  // namespace
+
+void multiply_block(const Kernels& kernels, const BlockedProduct& product, const Block& own_block,
+                    const Block& next, const std::byte* packed) {
+  const Range rows = own_block.rows;
+  const Range cols = own_block.cols;
+  const Multiplier multiplier(kernels, product.a.view.type, product.term);
   const PackedLayout layout(multiplier, product.b);
   const Index strip_rows = kernels.product.tile_rows;
   const Index strips = ceil_div(rows.count, strip_rows);
@@ -182,8 +179,6 @@ void multiply_block(const Kernels& kernels, const BlockedProduct& product, const
   }
 }
 
-}  // namespace
-
 Index packed_bytes(const Kernels& kernels, const ops::Operand& b, DType a_type) {
   const Multiplier multiplier(kernels, a_type);
   return PackedLayout(multiplier, b).bytes();
@@ -223,8 +218,8 @@ void multiply(const Context& context, const BlockedProduct& product) {
   }
   context.parallel(grid.tasks(), [&](Index task) {
     const Index next = task + context.threads;
-    multiply_block(context.kernels, product, at<std::byte>(packed), grid[task],
-                   next < grid.tasks() ? grid[next] : Block());
+    multiply_block(context.kernels, product, grid[task], next < grid.tasks() ? grid[next] : Block(),
+                   at<std::byte>(packed));
   });
 }
 

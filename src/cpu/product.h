@@ -18,15 +18,26 @@ inline constexpr Index kMostPackedBytes = Index{60} << 20;
 struct BlockedProduct {
   ops::Operand a;
   ops::Operand b;
-  // Takes the sums of a few rows from (row, col) on, while they are in L1.
-  std::function<void(const ConstView& sums, Index row, Index col)> finish;
+  // Takes the sums of a few rows from (row, col) on, while they are in L1, and may overwrite them.
+  std::function<void(const View& sums, Index row, Index col)> finish;
   // Optional. If all that `finish` does is out = sums + addend, the micro-kernel may do it instead.
   View out;
   ConstView addend;
   // What `finish` touches, in the shape of the result, to be fetched ahead.
   std::array<ConstView, 2> touched;
+  Term term;
+};
+
+struct Block {
+  Range rows;
+  Range cols;
 };
 
 void multiply(const Context& context, const BlockedProduct& product);
+
+// One block of the result on this thread, which is likely to go on to `next`. `finish` gets strips
+// as wide as the block. With no `packed`, b is packed here, a block of k at a time.
+void multiply_block(const Kernels& kernels, const BlockedProduct& product, const Block& own_block,
+                    const Block& next, const std::byte* packed = nullptr);
 
 }  // namespace lesto::cpu

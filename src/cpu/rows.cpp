@@ -1,8 +1,10 @@
 // Operations that work a row at a time.
 #include <cstring>
 
+#include "cpu/borrowed.h"
 #include "cpu/loops.h"
 #include "cpu/memory.h"
+#include "cpu/reduce.h"
 
 namespace lesto::cpu {
 namespace {
@@ -59,18 +61,10 @@ void run(const Context& context, const ops::ColumnSums& op) {
   add_rows(sums, at<float>(op.sums));
 }
 
-// Each bin belongs to one task, which adds its values in order.
 void run(const Context& context, const ops::ReduceByIndex& op) {
-  check_indices("reduce_by_index", op.indices, op.bins.rows);
-  const Index chunks = ceil_div(op.values.rows, Context::chunk_rows(op.values.cols));
-  const Index owners = std::min<Index>(context.threads, chunks);
-  context.parallel(owners, [&](Index owner) {
-    for (Index i = 0; i < op.values.rows; ++i) {
-      const Index bin = *at<std::int32_t>(op.indices, i);
-      if (bin % owners != owner) continue;
-      context.kernels.element.add_rows(op.values.row_range(i, 1), at<float>(op.bins, bin));
-    }
-  });
+  using Input = detail::Numbers<const std::byte>;
+  reduce(context, {Input(matrix_of<std::int32_t>(op.indices))}, Input(matrix_of<float>(op.values)),
+         detail::Numbers<std::byte>(matrix_of<float>(op.bins)), {});
 }
 
 void run(const Context& context, const ops::Embed& op) {

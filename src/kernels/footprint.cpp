@@ -5,13 +5,14 @@
 
 namespace lesto::kernels {
 
-Footprint::Footprint(const void* data, Index element_bytes, std::array<Axis, kAxes> axes)
+Footprint::Footprint(const void* data, Index stride_bytes, Index element_bytes,
+                     std::array<Axis, kAxes> axes)
     : start_(reinterpret_cast<std::intptr_t>(data)), axes_(axes) {
   for (auto& [count, stride] : axes_) {
     empty_ |= count == 0;
     if (count <= 1) stride = 0;
     const bool backwards = stride < 0;
-    stride = checked_product(std::abs(stride), element_bytes);
+    stride = checked_product(std::abs(stride), stride_bytes);
     if (backwards) start_ -= checked_product(stride, count - 1);
   }
   for (const int i : {0, 1, 0}) {

@@ -12,9 +12,10 @@ namespace lesto::kernels {
 // do not overlap.
 class Footprint {
  public:
+  // Strides count T, and an element may be several of those.
   template <class T>
-  explicit Footprint(const BatchView<T>& x)
-      : Footprint(x.first.data, sizeof(T),
+  explicit Footprint(const BatchView<T>& x, Index element_bytes = sizeof(T))
+      : Footprint(x.first.data, sizeof(T), element_bytes,
                   {{{x.count, x.stride},
                     {x.first.rows, x.first.row_stride},
                     {x.first.cols, x.first.col_stride}}}) {}
@@ -32,7 +33,8 @@ class Footprint {
   };
   static constexpr int kAxes = 3;
 
-  Footprint(const void* data, Index element_bytes, std::array<Axis, kAxes> axes);
+  Footprint(const void* data, Index stride_bytes, Index element_bytes,
+            std::array<Axis, kAxes> axes);
 
   bool meets(int axis, Index start, Index low, Index high) const;
 

@@ -1,51 +1,22 @@
 #include "lesto/matmul.h"
 
 #include "cpu/strided.h"
-#include "kernels/footprint.h"
+#include "kernels/arguments.h"
 #include "kernels/host.h"
 
 namespace lesto {
 namespace {
 
 template <class T>
-void check_view(std::string_view name, const BatchView<T>& x) {
-  const auto& [data, rows, cols, row_stride, col_stride] = x.first;
-  if (x.count < 0 || rows < 0 || cols < 0) {
-    fail("matmul: expected sizes of 0 or more, got {} as {} of [{}, {}]", name, x.count, rows,
-         cols);
-  }
-  if (checked_product(x.count, checked_product(rows, cols)) > 0 && data == nullptr) {
-    fail("matmul: expected the elements of {} [{}, {}], got a null pointer", name, rows, cols);
-  }
-}
-
-template <class T>
 void check(const BatchView<const T>& a, const BatchView<const T>& b, const BatchView<T>& c) {
-  check_view("a", a);
-  check_view("b", b);
-  check_view("the output", c);
+  kernels::check_apart({"out", c}, {{"a", a}, {"b", b}});
   if (a.first.cols != b.first.rows) {
-    fail("matmul: a is [{}, {}], so expected b to have {} rows, got [{}, {}]", a.first.rows,
-         a.first.cols, a.first.cols, b.first.rows, b.first.cols);
+    fail("a is [{}, {}], so expected b to have {} rows, got [{}, {}]", a.first.rows, a.first.cols,
+         a.first.cols, b.first.rows, b.first.cols);
   }
-  if (c.first.rows != a.first.rows || c.first.cols != b.first.cols) {
-    fail("matmul: expected an output of [{}, {}], got [{}, {}]", a.first.rows, b.first.cols,
-         c.first.rows, c.first.cols);
-  }
+  kernels::check_shape("out", c.first, a.first.rows, b.first.cols);
   if (a.count != c.count || b.count != c.count) {
-    fail("matmul: expected batches of one length, got {}, {} and {}", a.count, b.count, c.count);
-  }
-  const kernels::Footprint output(c);
-  if (!output.is_nested()) {
-    fail(
-        "matmul: expected an output whose elements lie apart, got [{}, {}, {}] with strides [{}, "
-        "{}, {}]",
-        c.count, c.first.rows, c.first.cols, c.stride, c.first.row_stride, c.first.col_stride);
-  }
-  for (const auto* input : {&a, &b}) {
-    if (!output.overlaps(kernels::Footprint(*input))) continue;
-    fail("matmul: expected an output apart from the inputs, got one that overlaps {}",
-         input == &a ? "a" : "b");
+    fail("expected batches of one length, got {}, {} and {}", a.count, b.count, c.count);
   }
 }
 

@@ -86,7 +86,7 @@ struct ColumnSums {
   View sums;     // wide [1, cols]
 };
 
-// bins[indices[i]] += values[i], in order of i.
+// bins[indices[i]] += values[i]
 struct ReduceByIndex {
   ConstView indices;  // i32 [n, 1]
   ConstView values;   // wide [n, cols]

@@ -8,16 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lesto
+from tests.support.layouts import layouts
 
-LAYOUTS = [
-    lambda x: x,
-    np.asfortranarray,
-    lambda x: np.flip(np.flip(x).copy()),
-    lambda x: np.stack([x, x], axis=-1)[..., 0],
-    lambda x: x.astype(x.dtype.newbyteorder()),
-    lambda x: np.rec.fromarrays([np.zeros(x.shape, "u1"), x]).f1.view(np.ndarray),  # unaligned
-]
-layouts = st.sampled_from(LAYOUTS)
 sizes = st.integers(0, 9) | st.integers(10, 70)
 
 

@@ -53,11 +53,6 @@ HWY_INLINE V fused(V a, V b, V c) {
 #endif
 }
 
-template <class V>
-HWY_INLINE V like(V /*other*/, double x) {
-  return Set(hn::DFromV<V>(), static_cast<hn::TFromV<V>>(x));
-}
-
 template <class V, class... Rest>
 HWY_INLINE V horner(V z, double c0, Rest... rest) {
   if constexpr (sizeof...(rest) == 0) {

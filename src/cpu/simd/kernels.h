@@ -6,7 +6,8 @@
 #include <tuple>
 
 #include "cpu/isa.h"
-#include "lesto/matrix.h"
+#include "lesto/detail/reducer.h"
+#include "lesto/kernel_matrix.h"
 #include "ops/operations.h"
 #include "ops/random.h"
 
@@ -34,6 +35,20 @@ struct Panels {
   std::optional<Index> stride;
 };
 
+// What a product sums over k, of an element x of a and an element y of b.
+struct Term {
+  enum class Kind : std::uint8_t {
+    product,   // x y
+    squared,   // (x - y)^2
+    absolute,  // |x - y|
+    chi2,      // (x - y)^2 / (x + y), and 0 for two zeros
+    power,     // |x - y|^p. Such sums overflow, so each is kept as the logarithm of its p-th root.
+  };
+
+  Kind kind = Kind::product;
+  double p = 0;
+};
+
 // c = a b + addend, over the first c.cols columns and `steps` steps of b. Each element is one
 // ascending chain of multiply-adds, wherever it lies.
 struct Product {
@@ -44,6 +59,7 @@ struct Product {
   ConstView addend;  // optional, like c; it may be c, or one row with a stride of 0
   Word word = Word::f32;
   std::span<const ConstView> upcoming;  // fetched into the cache meanwhile
+  Term term;
 };
 
 struct ProductKernels {
@@ -54,6 +70,11 @@ struct ProductKernels {
   void (*multiply)(const Product& product);
   // Multiply-adds on registers alone. Returns how many it did.
   double (*spin)(Word word, Index rounds);
+};
+
+struct DistanceKernels {
+  // For any other term than the product, in f32 or f64.
+  void (*multiply)(const Product& product);
 };
 
 struct PackKernels {
@@ -82,6 +103,55 @@ struct StridedKernels {
   void (*across_batch)(const StridedProduct<T>& product, Range matrices);
   // c = alpha sums + beta c
   void (*finish)(const ConstView& sums, const MatrixView<T>& c, T alpha, T beta);
+};
+
+// What turns a pair's sum into a kernel's value.
+struct KernelFunction {
+  KernelOptions options;  // with its gamma
+  Term term;
+  double unit = 1;  // of the rows, if they were rescaled so that their squares fit
+};
+
+template <class T>
+struct PairwiseKernels {
+  // In place; `sums` has room for whole vectors.
+  void (*apply)(const KernelFunction& function, const View& sums);
+  void (*transpose)(const MatrixView<T>& from, const MatrixView<T>& to);
+  T (*dot)(const T* x, const T* y, Index count);
+  // The place of the first element below `limit`, or `count`.
+  Index (*first_below)(const T* x, Index count, T limit);
+};
+
+// Neighbouring bins that have private slots, `1 << spread` each, in which items take turns.
+struct Window {
+  Range bins;
+  int spread = 0;
+
+  // The last few take what falls outside.
+  static constexpr Index kSpareSlots = 8;
+  Index slots() const { return (bins.count << spread) + kSpareSlots; }
+};
+
+// A guess at the bin of x, (x - low) scale, that is sure if further than `margin` from a whole
+// number.
+struct EvenEdges {
+  double low;
+  double high;
+  double scale;
+  double margin;
+};
+
+struct BinKernels {
+  static constexpr std::int64_t kUnsure = -2;
+
+  // Returns whether any lies outside the window.
+  bool (*to_slots)(const std::int64_t* bins, Index count, const Window& window,
+                   std::uint32_t* slots);
+  // Of contiguous numbers.
+  void (*widen)(const std::byte* indices, detail::Number type, Index count, std::int64_t* bins);
+  // Gives -1 outside the edges, and returns whether any is kUnsure.
+  bool (*guess)(const std::byte* x, detail::Number type, Index count, const EvenEdges& edges,
+                std::int64_t* bins);
 };
 
 struct ElementKernels {
@@ -186,6 +256,10 @@ struct DrawKernels {
 };
 
 ProductKernels product_kernels(Isa isa);
+DistanceKernels distance_kernels(Isa isa);
+template <class T>
+PairwiseKernels<T> pairwise_kernels(Isa isa);
+BinKernels bin_kernels(Isa isa);
 PackKernels pack_kernels(Isa isa);
 template <class T>
 StridedKernels<T> strided_kernels(Isa isa);
@@ -203,6 +277,10 @@ struct Kernels {
 
   Isa isa;
   ProductKernels product = product_kernels(isa);
+  DistanceKernels distance = distance_kernels(isa);
+  std::tuple<PairwiseKernels<float>, PairwiseKernels<double>> pairwise{
+      pairwise_kernels<float>(isa), pairwise_kernels<double>(isa)};
+  BinKernels bins = bin_kernels(isa);
   PackKernels pack = pack_kernels(isa);
   std::tuple<StridedKernels<float>, StridedKernels<double>> strided{strided_kernels<float>(isa),
                                                                     strided_kernels<double>(isa)};

@@ -46,6 +46,12 @@ using Doubles = Vector<double>;
 using Words = Vector<std::uint32_t>;
 
 HWY_INLINE Floats splat(double x) { return Set(kF32, static_cast<float>(x)); }
+// x in each lane of a vector of the same type.
+template <class V>
+HWY_INLINE V like(V /*other*/, double x) {
+  return Set(hn::DFromV<V>(), static_cast<hn::TFromV<V>>(x));
+}
+
 HWY_INLINE float sum_of(Floats x) { return GetLane(SumOfLanes(kF32, x)); }
 HWY_INLINE float max_of(Floats x) { return GetLane(MaxOfLanes(kF32, x)); }
 

@@ -1,0 +1,176 @@
+"""Generalised histograms."""
+
+import builtins
+from typing import Any
+
+import numpy as np
+
+from lesto import _lesto
+from lesto._arguments import check_device, one_of, thread_count, whole
+from lesto._arrays import (
+    Array,
+    check_output,
+    input_array,
+    output_array,
+    output_of,
+    view_of,
+    writing,
+)
+from lesto._lesto import Error
+
+_OPERATORS = ("add", "min", "max", "multiply", "and", "or", "xor")  # as lesto::Reduce
+_NUMBERS = ("float32", "float64", "int32", "int64", "uint32", "uint64")
+# Samples of other types are converted so many at a time.
+_PIECE = 1 << 20
+
+
+def _columns(array: Array) -> Array:
+    return array[:, None] if array.ndim == 1 else array
+
+
+def _empty_bins(shape: tuple[int, ...], dtype: np.dtype[Any], op: str) -> Array:
+    if op in ("min", "max"):
+        ends = (
+            (-np.inf, np.inf) if dtype.kind == "f" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+        )
+        return np.full(shape, ends[op == "min"], dtype)
+    if op in ("multiply", "and"):
+        return np.full(shape, np.array(1 if op == "multiply" else -1).astype(dtype))
+    return np.zeros(shape, dtype)  # its pages cost nothing until they are used
+
+
+def _indices(indices: object) -> Array:
+    array = input_array("indices", indices)
+    if array.dtype.kind not in "iu" and array.size > 0:
+        raise TypeError(f"indices: expected integers, got {array.dtype}")
+    if array.ndim != 1:
+        raise Error(f"indices: expected 1 dimension, got {array.shape}")
+    return array if array.itemsize >= 4 and array.size > 0 else array.astype(np.int32)
+
+
+def _values(values: object, count: int, bins: Array | None) -> Array:
+    array = input_array("values", values)
+    # Python's own numbers have no width, so they take that of the bins where nothing is lost.
+    plain = bins is not None and view_of("values", values) is None
+    if (
+        plain
+        and bins is not None
+        and (bins.dtype.kind == "f" or array.dtype.kind in "iu" or not array.size)
+    ):
+        array = np.asarray(values, bins.dtype.newbyteorder("="))
+    if array.dtype.name not in _NUMBERS:
+        raise TypeError(f"values: expected one of {', '.join(_NUMBERS)}, got {array.dtype}")
+    if array.ndim == 0:
+        return np.broadcast_to(array, count)
+    if array.ndim > 2 or len(array) != count:
+        raise Error(f"values: expected {count} numbers or rows, got {array.shape}")
+    return array
+
+
+def reduce_by_index(
+    indices: Any,
+    values: Any = None,
+    size: int | None = None,
+    op: str = "add",
+    *,
+    out: Any = None,
+    skip_out_of_range: bool = False,
+    threads: int | None = None,
+    device: str = "auto",
+) -> Any:
+    """Combines values[i], a number or a row, into bin indices[i]. With no values, it counts.
+
+    There are `size` bins, or as many as the largest index needs. An empty one holds the operator's
+    identity. With `out`, the values are combined into what that holds.
+    """
+    check_device(device)
+    code = _OPERATORS.index(one_of("op", op, _OPERATORS))
+    indices = _indices(indices)
+    given = None if out is None else output_array(out)
+    values = None if values is None else _values(values, len(indices), given)
+    dtype, row = (np.dtype(np.int64), ()) if values is None else (values.dtype, values.shape[1:])
+    if size is not None:
+        size = whole("size", size, 0)
+    elif given is not None and given.ndim > 0:
+        size = len(given)
+    else:
+        size = max(int(indices.max()) + 1, 0) if len(indices) else 0
+    result = _empty_bins((size, *row), dtype, op) if given is None else given
+    check_output(result, (size, *row), dtype)
+    with writing(result) as bins:
+        rows = None if values is None else _columns(values)
+        _lesto.reduce(
+            indices[:, None],
+            None,
+            rows,
+            _columns(bins),
+            code,
+            bool(skip_out_of_range),
+            thread_count(threads),
+        )
+    return result if out is None else out
+
+
+def _edges(x: Array, bins: Any, limits: Any, weighted: bool) -> Array:
+    """NumPy's own, so that a value on an edge falls as it does there."""
+    try:
+        edges = np.histogram_bin_edges(
+            x,
+            bins,
+            limits,
+            np.broadcast_to(1, x.shape) if weighted and isinstance(bins, str) else None,
+        )
+    except ValueError as error:
+        raise Error(f"histogram: {error}") from None
+    if len(edges) < 2:
+        raise Error(f"bins: expected at least 2 edges, got {len(edges)}")
+    return edges
+
+
+def _widened(name: str, dtype: np.dtype[Any], floats: type) -> np.dtype[Any]:
+    """A type of the kernels' that holds each value of `dtype`; `floats` at least, for a float."""
+    if dtype.kind not in "biuf" or dtype.itemsize > 8:
+        raise TypeError(f"{name}: expected real numbers of at most 64 bits, got {dtype}")
+    return np.promote_types(dtype, {"f": floats, "u": np.uint64}.get(dtype.kind, np.int64))
+
+
+def histogram(
+    x: Any,
+    bins: Any = 10,
+    range: tuple[float, float] | None = None,
+    weights: Any = None,
+    *,
+    out: Any = None,
+    threads: int | None = None,
+    device: str = "auto",
+) -> tuple[Any, Array]:
+    """The counts, or sums of weights, and the edges, as numpy.histogram gives them."""
+    check_device(device)
+    x = input_array("x", x)
+    _widened("x", x.dtype, np.float32)
+    if weights is not None:
+        weights = input_array("weights", weights)
+        if weights.shape != x.shape:
+            raise Error(f"weights: expected the shape {x.shape}, got {weights.shape}")
+        weights = weights.reshape(-1)
+    x = x.reshape(-1).view(np.uint8 if x.dtype == bool else x.dtype)
+    edges = _edges(x, bins, range, weights is not None)
+    common = _widened("bins", np.result_type(x, edges), np.float32)
+    dtype = np.dtype(np.int64) if weights is None else weights.dtype
+    result = output_of(out, (len(edges) - 1,), dtype)
+
+    sums = np.zeros((len(result), 1), _widened("weights", dtype, np.float64))
+    as_they_are = x.dtype == common and dtype == sums.dtype
+    step = max(len(x) if as_they_are else _PIECE, len(edges))
+    common_edges = np.ascontiguousarray(edges, common)
+    for first in builtins.range(0, max(len(x), 1), step):
+        piece = slice(first, first + step)
+        samples = x[piece, None].astype(common, copy=False)
+        if range is not None and np.ndim(bins) == 0 and x.dtype.kind in "iu" and x.itemsize == 8:
+            samples[(x[piece] < range[0]) | (x[piece] > range[1])] = (
+                np.nan
+            )  # a float might round them in
+        rows = None if weights is None else weights[piece, None].astype(sums.dtype, copy=False)
+        _lesto.reduce(samples, common_edges, rows, sums, 0, True, thread_count(threads))
+    result[...] = sums[:, 0]
+    return result if out is None else out, edges

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "cpu/borrowed.h"
+#include "cpu/pair_blocks.h"
+#include "cpu/product.h"
+
+namespace lesto::cpu {
+
+template <class T>
+bool same_view(const MatrixView<T>& a, const MatrixView<T>& b) {
+  return a.data == b.data && a.rows == b.rows && a.cols == b.cols && a.row_stride == b.row_stride &&
+         a.col_stride == b.col_stride;
+}
+
+// The sums that a kernel is a function of, for pairs of rows, on the product's loop nest.
+template <class T>
+class PairSums {
+ public:
+  // Throws if a value is one that the kernel cannot take.
+  PairSums(const Context& context, MatrixView<const T> x, MatrixView<const T> y,
+           const KernelOptions& options);
+
+  // Calls finish(sums, row, col) for each strip of each block of a row of blocks, from left to
+  // right.
+  void sweep(Range rows, Range cols, const decltype(BlockedProduct::finish)& finish,
+             ConstView touched = {}) const;
+
+  const KernelFunction& function() const { return function_; }
+
+ private:
+  const Kernels& kernels_;
+  KernelFunction function_;
+  std::vector<T> x_copy_;  // where the rows had to be rescaled
+  std::vector<T> y_copy_;
+  std::optional<BorrowedFactor<T>> left_;
+  std::optional<BorrowedFactor<T>> right_;
+};
+
+}  // namespace lesto::cpu

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "cpu/context.h"
+#include "lesto/histogram.h"
+
+// Generalised histograms, for shapes that fit and bins that overlap nothing.
+namespace lesto::cpu {
+
+void reduce(const Context& context, const detail::Keys& keys, const detail::Reducer& reducer,
+            bool skip_out_of_range);
+
+// With one of Lesto's own operators.
+void reduce(const Context& context, const detail::Keys& keys,
+            const detail::Numbers<const std::byte>& values, const detail::Numbers<std::byte>& bins,
+            const ReduceOptions& options);
+
+}  // namespace lesto::cpu

@@ -1,0 +1,94 @@
+// From indices and samples to bins, and from bins to slots.
+#include "cpu/simd/targets.h"
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/simd/bins.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/simd/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace lesto::cpu::HWY_NAMESPACE {
+namespace {
+
+using detail::Number;
+using std::int64_t;
+
+constexpr Tag<int64_t> kI64;
+constexpr Index kWide = kLanesOf<int64_t>;
+
+bool to_slots(const int64_t* bins, Index count, const Window& window, std::uint32_t* slots) {
+  const Tag<std::uint64_t> wide;
+  const hn::Rebind<std::uint32_t, Tag<std::uint64_t>> narrow;
+  const auto first_bin = Set(wide, window.bins.first);
+  const auto size = Set(wide, window.bins.count);
+  const auto turns = Set(wide, (1 << window.spread) - 1);
+  const auto spare = Set(wide, window.bins.count << window.spread);
+  const int spread = window.spread;
+  auto item = Iota(wide, 0);
+  auto outside = FirstN(wide, 0);
+  for_vectors<int64_t>(count, [&](Index i, auto lanes) LESTO_INLINE {
+    __builtin_prefetch(bins + i + 512);
+    const auto offset = BitCast(wide, load_lanes(kI64, bins + i, lanes)) - first_bin;
+    const auto inside = offset < size;
+    const auto slot = IfThenElse(inside, ShiftLeftSame(offset, spread) + And(item, turns),
+                                 spare + And(item, Set(wide, Window::kSpareSlots - 1)));
+    store_lanes(TruncateTo(narrow, slot), narrow, slots + i, lanes);
+    outside =
+        Or(outside, std::is_same_v<decltype(lanes), Whole> ? Not(inside)
+                                                           : AndNot(inside, FirstN(wide, lanes)));
+    item += Set(wide, kWide);
+  });
+  return !AllFalse(wide, outside);
+}
+
+template <class I>
+void widen_as(const I* indices, Index count, int64_t* bins) {
+  for (Index i = 0; i < count; ++i) bins[i] = indices[i];
+}
+
+void widen(const std::byte* indices, Number type, Index count, int64_t* bins) {
+  type == Number::i32 ? widen_as(reinterpret_cast<const std::int32_t*>(indices), count, bins)
+                      : widen_as(reinterpret_cast<const std::uint32_t*>(indices), count, bins);
+}
+
+template <class T>
+bool guess_as(const T* samples, Index count, const EvenEdges& edges, int64_t* bins) {
+  const Tag<double> wide;
+  const auto [low, high, scale, margin] = edges;
+  auto any_unsure = FirstN(wide, 0);
+  for_vectors<double>(count, [&, low = low, high = high, scale = scale, margin = margin](
+                                 Index i, auto lanes) LESTO_INLINE {
+    Doubles x;
+    if constexpr (std::is_same_v<T, double>) {
+      x = load(samples + i, lanes);
+    } else {
+      x = PromoteTo(wide, load_lanes(hn::Rebind<float, Tag<double>>(), samples + i, lanes));
+    }
+    const auto inside = And(x >= like(x, low), x <= like(x, high));
+    const Doubles place = (x - like(x, low)) * like(x, scale);
+    const Doubles bin = Floor(place);
+    const auto sure = And(place - bin > like(x, margin), place - bin < like(x, 1 - margin));
+    const Doubles answer =
+        IfThenElse(inside, IfThenElse(sure, bin, like(x, BinKernels::kUnsure)), like(x, -1));
+    store_lanes(ConvertTo(kI64, answer), kI64, bins + i, lanes);
+    any_unsure = Or(any_unsure, AndNot(sure, inside));
+  });
+  return !AllFalse(wide, any_unsure);
+}
+
+bool guess(const std::byte* x, Number type, Index count, const EvenEdges& edges, int64_t* bins) {
+  return type == Number::f32 ? guess_as(reinterpret_cast<const float*>(x), count, edges, bins)
+                             : guess_as(reinterpret_cast<const double*>(x), count, edges, bins);
+}
+
+constexpr BinKernels kTable{to_slots, widen, guess};
+
+}  // namespace
+}  // namespace lesto::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lesto::cpu {
+BinKernels bin_kernels(Isa isa) { return LESTO_FOR_ISA(isa, kTable); }
+}  // namespace lesto::cpu
+#endif
