@@ -21,16 +21,6 @@ std::optional<EvenEdges> as_even(std::span<const T> edges) {
   return even;
 }
 
-// Without branches, which would be guessed wrongly half the time.
-template <class T>
-std::int64_t search(std::span<const T> edges, T x) {
-  std::size_t bin = 0;
-  for (std::size_t left = edges.size() - 1; left > 1; left -= left / 2) {
-    bin += left / 2 & -static_cast<std::size_t>(edges[bin + left / 2] <= x);
-  }
-  return x >= edges.front() && x <= edges.back() ? static_cast<std::int64_t>(bin) : -1;
-}
-
 }  // namespace
 
 Locator::Locator(const Kernels& kernels, const detail::Keys& keys)
@@ -48,15 +38,13 @@ template <class T>
 void Locator::between_edges(Range items, std::int64_t* bins) const {
   const std::span edges(static_cast<const T*>(keys_.edges), keys_.edge_count);
   std::array<T, kMostItems> gathered;
-  const T* x = reinterpret_cast<const T*>(column_.data + items.first * column_.step);
+  const T* x = reinterpret_cast<const T*>(column_.from(items.first).data);
   if (column_.step != sizeof(T) && items.count > 0) {
     for (Index i = 0; i < items.count; ++i) gathered[i] = column_.get<T>(items.first + i);
     x = gathered.data();
   }
-  if (!even_) {
-    for (Index i = 0; i < items.count; ++i) bins[i] = search(edges, x[i]);
-    return;
-  }
+  if (!even_)
+    return kernels_.search(reinterpret_cast<const std::byte*>(x), items.count, keys_, bins);
   if (!kernels_.guess(reinterpret_cast<const std::byte*>(x), keys_.keys.type, items.count, *even_,
                       bins))
     return;
@@ -70,7 +58,7 @@ void Locator::between_edges(Range items, std::int64_t* bins) const {
 
 const std::int64_t* Locator::bins(Range items, std::int64_t* buffer) const {
   return with_number(keys_.keys.type, [&]<class T>(T) -> const std::int64_t* {
-    const std::byte* first = column_.data + items.first * column_.step;
+    const std::byte* first = column_.from(items.first).data;
     if (keys_.has_edges) {
       between_edges<T>(items, buffer);
     } else if (column_.step != sizeof(T)) {

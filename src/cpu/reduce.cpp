@@ -72,6 +72,15 @@ Range choose_bins(const Locator& locator, const detail::Reducer& reducer) {
   return {sample[busiest.first], std::min(most, bins - sample[busiest.first])};
 }
 
+// Indices and values are read in turns, which the hardware does not run far enough ahead of.
+// They are used once, so they are kept out of L2, where the slots are.
+void fetch_ahead(detail::Column column, Index count) {
+  constexpr Index kLeadBytes = 2048;
+  if (column.step <= 0 || column.step > 8) return;
+  for (Index i = 0; i < count * column.step; i += 64)
+    __builtin_prefetch(column.data + kLeadBytes + i, 0, 0);
+}
+
 class Histogram {
  public:
   Histogram(const Context& context, const detail::Keys& keys, const detail::Reducer& reducer,
@@ -124,26 +133,35 @@ class Histogram {
     Scratch scratch;
     auto* outside = scratch.array<Spill::Item>(Spill::kRunItems + Locator::kMostItems);
     Index waiting = 0;
+    const std::uint64_t bin_count = reducer_.bins.rows;
+    const detail::Column all_values{reducer_.values.data, reducer_.values.row_stride};
     for (Index first = chunk * size; first < end; first += Locator::kMostItems) {
       const Index count = std::min(Locator::kMostItems, end - first);
       std::array<std::int64_t, Locator::kMostItems> room;
       const std::int64_t* bins = locator_.bins({first, count}, room.data());
+      const detail::Column values = all_values.from(first);
+      fetch_ahead(locator_.keys().from(first), count);
+      fetch_ahead(values, count);
+      const auto set_aside = [&](Index i) {
+        const bool has_bin = static_cast<std::uint64_t>(bins[i]) < bin_count;
+        if (has_bin) outside[waiting++] = {bins[i], spill_.payload(all_values, first + i)};
+        return has_bin || skip_;
+      };
+      std::array<std::uint64_t, Locator::kMostItems / 64> others{};
       if (has_window) {
         std::array<std::uint32_t, Locator::kMostItems> numbers;
-        const bool any_outside =
-            context_.kernels.bins.to_slots(bins, count, window_, numbers.data());
+        context_.kernels.bins.to_slots(bins, count, window_, numbers.data(), others.data());
         reducer_.fold(slots, {reinterpret_cast<std::byte*>(numbers.data()), sizeof numbers[0]},
-                      {&reducer_.values(first, 0), reducer_.values.row_stride}, count);
-        if (!any_outside || (skip_ && window_.bins.count == reducer_.bins.rows)) continue;
+                      values, count);
       }
-      const std::uint64_t first_bin = window_.bins.first;
-      const std::uint64_t window_bins = window_.bins.count;
-      const std::uint64_t limit = reducer_.bins.rows;
-      for (Index i = 0; i < count; ++i) {
-        const std::uint64_t bin = bins[i];
-        if (!skip_ && bin >= limit) return first + i;
-        outside[waiting] = {bins[i], first + i};
-        waiting += static_cast<int>(bin < limit) & static_cast<int>(bin - first_bin >= window_bins);
+      for (Index i = 0; i < count && !has_window; ++i) {
+        if (!set_aside(i)) return first + i;
+      }
+      for (Index word = 0; word < std::ssize(others); ++word) {
+        for (std::uint64_t bits = others[word]; bits != 0; bits &= bits - 1) {
+          const Index i = 64 * word + std::countr_zero(bits);
+          if (!set_aside(i)) return first + i;
+        }
       }
       if (waiting >= Spill::kRunItems)
         spill_.add(chunk, std::span(outside, std::exchange(waiting, 0)));

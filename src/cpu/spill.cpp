@@ -49,20 +49,17 @@ void Spill::add(Index chunk, std::span<const Item> items) {
   }
   std::partial_sum(starts, starts + buckets_ + 2, starts);
 
-  const auto place = [=](const auto& payload_of) {
+  const auto place = [=]<class Payload>(Payload) {
     for (const Item& item : items) {
       const auto slot = static_cast<std::uint32_t>(item.bin & ((1 << shift) - 1));
-      const auto payload = payload_of(item.position);
-      std::byte* record = records + starts[(item.bin >> shift) + 1]++ * record_bytes;
+      const auto payload = static_cast<Payload>(item.payload);
+      std::byte* record =
+          records + starts[(item.bin >> shift) + 1]++ * (sizeof slot + sizeof payload);
       std::memcpy(record, &slot, sizeof slot);
       std::memcpy(record + sizeof slot, &payload, sizeof payload);
     }
   };
-  const detail::Column values{reducer_.values.data, reducer_.values.row_stride};
-  if (!carries_values_) return place([](Index position) { return position; });
-  if (reducer_.value_bytes == 4)
-    return place([=](Index position) { return values.get<std::uint32_t>(position); });
-  place([=](Index position) { return values.get<std::uint64_t>(position); });
+  record_bytes == 8 ? place(std::uint32_t()) : place(std::uint64_t());
 }
 
 void Spill::fold_bucket(Index bucket, std::span<const Run> runs) const {

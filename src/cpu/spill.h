@@ -18,8 +18,15 @@ class Spill {
 
   struct Item {
     std::int64_t bin;
-    Index position;
+    std::uint64_t payload;
   };
+
+  // The value itself if that is one word, and otherwise where to find it.
+  std::uint64_t payload(detail::Column values, Index position) const {
+    if (!carries_values_) return position;
+    return record_bytes_ == 8 ? values.get<std::uint32_t>(position)
+                              : values.get<std::uint64_t>(position);
+  }
 
   // For at most `items`, which come in `chunks` that each add whole runs and then one more.
   Spill(const detail::Reducer& reducer, Index items, Index chunks, Scratch& scratch);
@@ -29,7 +36,7 @@ class Spill {
   void fold_into_bins(const Context& context) const;
 
  private:
-  // A record is the u32 slot in its bucket, then the value if that is short, or else its position.
+  // A record is the u32 slot in its bucket, and then the payload in 4 or 8 bytes.
   struct Run {
     const std::byte* records;
     const std::uint32_t* starts;  // of each bucket, and the end

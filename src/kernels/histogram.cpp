@@ -17,6 +17,7 @@ void check_edges(const detail::Keys& keys, Index bins) {
     fail("expected at least one bin and one edge more than bins, got {} and {}", bins,
          keys.edge_count);
   }
+  check_range("the number of edges", keys.edge_count, 2, INT32_MAX);
   const cpu::FloatMode mode(cpu::Denormals::kept);
   cpu::with_number(keys.keys.type, [&]<class T>(T) {
     const T* edges = static_cast<const T*>(keys.edges);
@@ -64,7 +65,7 @@ void detail::count(const Keys& keys, MatrixView<std::int64_t> counts,
 
 template <std::floating_point T>
 std::vector<T> histogram_edges(double low, double high, std::int64_t bins) {
-  check_range("bins", bins, 1, Index{1} << 40);
+  check_range("bins", bins, 1, INT32_MAX - 1);
   const cpu::FloatMode mode(cpu::Denormals::kept);
   if (!std::isfinite(high - low) || low > high)
     fail("expected a finite range that ascends, got [{}, {}]", low, high);

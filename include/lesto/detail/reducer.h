@@ -14,6 +14,8 @@ struct Column {
   const std::byte* data = nullptr;
   std::int64_t step = 0;
 
+  Column from(std::int64_t i) const { return {data + i * step, step}; }
+
   template <class T>
   T get(std::int64_t i) const {
     T value;
@@ -70,15 +72,18 @@ class ReducerOf final : public Reducer {
   }
 
   void fold(std::byte* slots, Column numbers, Column rows, std::int64_t count) const override {
-    if (width_ == 1) {
-      Accumulator* all = typed(slots);
+    const auto fold_numbers = [&](const Column to, const Column from) {
 #pragma GCC unroll 4
       for (std::int64_t i = 0; i < count; ++i) {
-        Accumulator& slot = all[numbers.get<std::uint32_t>(i)];
-        slot = op_(slot, static_cast<Accumulator>(rows.get<T>(i)));
+        Accumulator& slot = typed(slots)[to.get<std::uint32_t>(i)];
+        slot = op_(slot, static_cast<Accumulator>(from.get<T>(i)));
       }
-      return;
-    }
+    };
+    // The usual steps, as constants, halve the loop's bookkeeping.
+    constexpr std::int64_t kSize = sizeof(T);
+    const bool usual = numbers.step == 4 && rows.step == kSize;
+    if (width_ == 1 && usual) return fold_numbers({numbers.data, 4}, {rows.data, kSize});
+    if (width_ == 1) return fold_numbers(numbers, rows);
     const std::int64_t step = values.col_stride / static_cast<std::int64_t>(sizeof(T));
     for (std::int64_t i = 0; i < count; ++i) {
       combine(typed(slots) + numbers.get<std::uint32_t>(i) * width_,

@@ -23,7 +23,8 @@ struct Squared {
 struct Absolute {
   template <class V>
   static HWY_INLINE V add(V x, V y, V sum) {
-    return sum + Abs(y - x);
+    return MulAdd(Abs(y - x), like(x, 1),
+                  sum);  // as an addition, it would wait for the subtraction's unit
   }
 };
 
@@ -35,41 +36,79 @@ struct Chi2 {
   }
 };
 
-// The logarithm of a p-norm. Terms are taken relative to the largest, so none overflows; the
-// addend, which is the logarithm for the blocks before, is one more of them.
+// t^p for t from 0 to 1, of kCount vectors at once, since each step waits for the one before.
+class Power {
+ public:
+  explicit Power(double p)
+      : p_(std::clamp(p, 1e-30, 1e30)),
+        halves_(p <= 32 && 2 * p == std::floor(2 * p) ? static_cast<int>(2 * p) : 0) {}
+
+  double p() const { return p_; }
+
+  template <class V, std::size_t kCount>
+  HWY_INLINE void raise(V (&t)[kCount]) const {
+    if (halves_ == 0) {
+      V exponents[kCount];
+      for (std::size_t i = 0; i < kCount; ++i)
+        exponents[i] = minus_two_log(t[i]) * like(t[0], p_ / -2);
+      for (std::size_t i = 0; i < kCount; ++i)
+        t[i] = IfThenElseZero(t[i] > like(t[0], 0), decay(exponents[i]));
+      return;
+    }
+    V power[kCount];
+    for (std::size_t i = 0; i < kCount; ++i)
+      power[i] = halves_ % 2 != 0 ? Sqrt(t[i]) : like(t[0], 1);
+    for (int bits = halves_ >> 1; bits != 0; bits >>= 1) {
+      for (std::size_t i = 0; i < kCount; ++i) {
+        if (bits % 2 != 0) power[i] *= t[i];
+        t[i] *= t[i];
+      }
+    }
+    for (std::size_t i = 0; i < kCount; ++i) t[i] = power[i];
+  }
+
+ private:
+  double p_;
+  int halves_;  // 2 p, if products and a square root will do
+};
+
+// The logarithm of a p-norm. Terms are taken relative to the largest, so that none overflows. The
+// addend is the logarithm for the blocks before.
 template <int kVectors, class T>
-HWY_NOINLINE void power_tile(const Tile<T>& tile, double p) {
+HWY_NOINLINE void power_tile(const Tile<T> tile, const Power power) {
   using V = Vector<T>;
-  const Tag<T> tag;
-  const V zero = Zero(tag);
-  const V power = like(zero, std::clamp(p, 1e-30, 1e30));
+  const V zero = Zero(Tag<T>());
+  const V one = like(zero, 1);
   const auto difference = [&](Index step, int j) LESTO_INLINE {
     const V y = load(tile.b + step * tile.b_stride + j * kLanesOf<T>, Whole());
     return Abs(y - broadcast_word<T>(tile.a + step * sizeof(T)));
   };
   V largest[kVectors];
+  V scales[kVectors];
   V sums[kVectors];
-  const auto term = [&](V logarithm, int j) LESTO_INLINE {
-    return hn::Exp(tag, power * Min(logarithm - largest[j], zero));
-  };
-  for (int j = 0; j < kVectors; ++j) {
-    V most = zero;
-    for (Index step = 0; step < tile.steps; ++step) most = Max(most, difference(step, j));
-    const V before = tile.addend != nullptr ? load(tile.addend + j * kLanesOf<T>, Whole())
-                                            : like(zero, -kInfinity);
-    largest[j] = Max(log_of(most), before);
-    sums[j] = term(before, j);
-  }
+  for (int j = 0; j < kVectors; ++j) largest[j] = sums[j] = zero;
   for (Index step = 0; step < tile.steps; ++step) {
-#pragma GCC unroll 4
-    for (int j = 0; j < kVectors; ++j) {
-      const V d = difference(step, j);
-      sums[j] += IfThenElseZero(d > zero, term(hn::Log(tag, d), j));
-    }
+    for (int j = 0; j < kVectors; ++j) largest[j] = Max(largest[j], difference(step, j));
   }
+  for (int j = 0; j < kVectors; ++j)
+    scales[j] = one / Max(largest[j], like(zero, std::numeric_limits<T>::min()));
+  for (Index step = 0; step < tile.steps; ++step) {
+    V terms[kVectors];
+    for (int j = 0; j < kVectors; ++j) terms[j] = Min(difference(step, j) * scales[j], one);
+    power.raise(terms);
+    for (int j = 0; j < kVectors; ++j) sums[j] += terms[j];
+  }
+  const V p = like(zero, power.p());
   for (int j = 0; j < kVectors; ++j) {
-    const V logarithm = largest[j] + hn::Log(tag, sums[j]) / power;
-    store(IfThenElse(IsInf(largest[j]), largest[j], logarithm), tile.c + j * kLanesOf<T>, Whole());
+    V logarithm = log_of(largest[j]);
+    logarithm = IfThenElse(IsInf(logarithm), logarithm, logarithm + log_of(Max(sums[j], one)) / p);
+    if (tile.addend != nullptr) {
+      const V before = load(tile.addend + j * kLanesOf<T>, Whole());
+      const V larger = Max(logarithm, before);
+      logarithm = IfThenElse(IsInf(larger), larger,
+                             larger + log1p_of(decay(p * (Min(logarithm, before) - larger))) / p);
+    }
+    store(logarithm, tile.c + j * kLanesOf<T>, Whole());
   }
 }
 
@@ -111,8 +150,9 @@ void multiply_as(const Product& product) {
   if (product.term.kind == Term::Kind::absolute) return sum_terms<T, Absolute, kTileRows>(product);
   // These two spend so long on a term that a taller tile would gain nothing.
   if (product.term.kind == Term::Kind::chi2) return sum_terms<T, Chi2, 1>(product);
-  for_few_shapes<T, 1>(product, [&](const Tile<T>& tile, auto, auto vectors, Upcoming&)
-                                    LESTO_INLINE { power_tile<vectors()>(tile, product.term.p); });
+  for_few_shapes<T, 1>(product,
+                       [&](const Tile<T>& tile, auto, auto vectors, Upcoming&)
+                           LESTO_INLINE { power_tile<vectors()>(tile, Power(product.term.p)); });
 }
 
 void multiply(const Product& product) {

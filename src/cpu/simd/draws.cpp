@@ -5,7 +5,7 @@
 #define HWY_TARGET_INCLUDE "cpu/simd/draws.cpp"
 #include <hwy/foreach_target.h>
 
-#include "cpu/simd/vectors-inl.h"
+#include "cpu/simd/math-inl.h"
 #include "ops/ziggurat.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -14,9 +14,6 @@ namespace {
 
 using std::uint32_t;
 using std::uint64_t;
-
-template <class T>
-using Bits = hwy::MakeUnsigned<T>;
 
 // The part of a fill that one call makes.
 struct Piece {
@@ -36,32 +33,6 @@ struct Piece {
   }
 };
 
-// a b + c with one rounding, even where the processor has no such instruction.
-template <class V>
-HWY_INLINE V fused(V a, V b, V c) {
-#if HWY_NATIVE_FMA
-  return MulAdd(a, b, c);
-#else
-  const hn::DFromV<V> tag;
-  hn::TFromV<V> lanes[3][hn::MaxLanes(tag)];
-  StoreU(a, tag, lanes[0]);
-  StoreU(b, tag, lanes[1]);
-  StoreU(c, tag, lanes[2]);
-  for (std::size_t i = 0; i < Lanes(tag); ++i)
-    lanes[2][i] = std::fma(lanes[0][i], lanes[1][i], lanes[2][i]);
-  return LoadU(tag, lanes[2]);
-#endif
-}
-
-template <class V, class... Rest>
-HWY_INLINE V horner(V z, double c0, Rest... rest) {
-  if constexpr (sizeof...(rest) == 0) {
-    return like(z, c0);
-  } else {
-    return fused(z, horner(z, rest...), like(z, c0));
-  }
-}
-
 // The top 24 or 53 bits of each draw, as a whole number.
 template <class T>
 HWY_INLINE Vector<T> top_bits(Vector<Bits<T>> draws) {
@@ -72,37 +43,6 @@ HWY_INLINE Vector<T> top_bits(Vector<Bits<T>> draws) {
 template <class T>
 HWY_INLINE Vector<T> uniform(Vector<Bits<T>> draws) {
   return top_bits<T>(draws) * Set(Tag<T>(), std::numeric_limits<T>::epsilon() / 2);
-}
-
-// x = m 2^-e for x in (0, 1], with m from about sqrt(1/2) to twice that.
-template <class V>
-HWY_INLINE void reduce(V x, V& m, V& e) {
-  using T = hn::TFromV<V>;
-  constexpr int kFraction = std::numeric_limits<T>::digits - 1;
-  const Tag<Bits<T>> words;
-  const auto limit = BitCast(words, like(x, sizeof(T) == 8 ? 0x1.6a09ep0 : 0x1.6a09e6p0));
-  const auto doublings = hn::ShiftRight<kFraction>(limit - Set(words, 1) - BitCast(words, x));
-  m = BitCast(Tag<T>(), BitCast(words, x) + hn::ShiftLeft<kFraction>(doublings));
-  const V shifter = like(x, uint64_t{1} << kFraction);
-  e = Or(shifter, BitCast(Tag<T>(), doublings)) - shifter;
-}
-
-// -2 ln x for x in (0, 1].
-template <class V>
-HWY_INLINE V minus_two_log(V x) {
-  V m, e;
-  reduce(x, m, e);
-  const V s = (m - like(x, 1)) / (m + like(x, 1));
-  if constexpr (std::is_same_v<V, Doubles>) {
-    const V series =
-        horner(s * s, 1, 0x1.55555555553b4p-2, 0x1.9999999b8be41p-3, 0x1.2492462428654p-3,
-               0x1.c71fd2b1ef828p-4, 0x1.7381dac46557bp-4, 0x1.54797261814c6p-4);
-    return fused(e, like(x, 0x1.a39efp-32),
-                 fused(e, like(x, 0x1.62e42feep0), like(x, -4) * s * series));
-  } else {
-    const V series = horner(s * s, 1, 0x1.555556p-2, 0x1.9999ecp-3, 0x1.245c08p-3);
-    return fused(e, splat(0x1.7f7d1cp-19), fused(e, splat(0x1.62e4p0), splat(-4) * s * series));
-  }
 }
 
 // -ln(1 - u)

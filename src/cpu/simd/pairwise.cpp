@@ -67,7 +67,7 @@ void apply(const KernelFunction& function, const View& sums) {
     case Kernel::laplacian:
     case Kernel::chi2:
       return each([&](V sum) LESTO_INLINE {
-        return exp_of(Neg(gamma * Min(sum, constant(INFINITY)) * unit));
+        return decay(Neg(gamma * Min(sum, constant(INFINITY)) * unit));
       });
     case Kernel::sigmoid:
       return each([&](V sum) LESTO_INLINE { return tanh_of(MulAdd(gamma, sum, coef0)); });
@@ -76,16 +76,16 @@ void apply(const KernelFunction& function, const View& sums) {
     case Kernel::additive_chi2:
       return each([&](V sum) LESTO_INLINE { return zero - sum; });
     case Kernel::matern12:
-      return each([&](V sum) LESTO_INLINE { return exp_of(Neg(matern_r(sum, 1))); });
+      return each([&](V sum) LESTO_INLINE { return decay(Neg(matern_r(sum, 1))); });
     case Kernel::matern32:
       return each([&](V sum) LESTO_INLINE {
         const V r = matern_r(sum, std::numbers::sqrt3);
-        return Min((one + r) * exp_of(Neg(r)), one);
+        return Min((one + r) * decay(Neg(r)), one);
       });
     case Kernel::matern52:
       return each([&](V sum) LESTO_INLINE {
         const V r = matern_r(sum, 2.23606797749979);
-        return Min(MulAdd(r, MulAdd(r, constant(1.0 / 3), one), one) * exp_of(Neg(r)), one);
+        return Min(MulAdd(r, MulAdd(r, constant(1.0 / 3), one), one) * decay(Neg(r)), one);
       });
     case Kernel::cauchy:
       return each([&](V sum) LESTO_INLINE { return one / MulAdd(Sqrt(sum), per_theta, one); });
