@@ -56,10 +56,12 @@ def compare() -> str:
     )
 
     counts = []
-    for name, edges in {
+    squares = np.linspace(0, 1, 1001, dtype="f4") ** 2
+    cases: dict[str, int | NDArray[np.floating]] = {
         "1000 equal bins": 1000,
-        "1000 unequal bins": np.linspace(0, 1, 1001, dtype="f4") ** 2,
-    }.items():
+        "1000 unequal bins": squares,
+    }
+    for name, edges in cases.items():
         ours, numpy = (
             1e3 * best_seconds(partial(count, values, edges))
             for count in (lesto.histogram, np.histogram)

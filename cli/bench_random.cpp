@@ -32,7 +32,7 @@ void run_random(const FillFlags& flags) {
     const cpu::Context context = kernels::host_context(threads);
     context.parallel_ranges(
         std::ssize(out), ceil_div(std::ssize(out), context.threads),
-        [&](cpu::Range some) { std::memset(&out[some.first], 0xa5, some.count * sizeof out[0]); });
+        [&](Range some) { std::memset(&out[some.first], 0xa5, some.count * sizeof out[0]); });
   };
   const auto bits = [&](auto out, int threads) { generator.bits(out, {threads}); };
   const auto uniform = [&](auto out, int threads) { generator.random(out, {threads}); };

@@ -44,7 +44,7 @@ training::Report run_training(const TrainFlags& flags) {
   const CorpusFlags& corpus = flags.corpus;
   auto pairs = formats::read_pairs(corpus.source, corpus.target, corpus.encoding);
   std::vector<Pair> validation;
-  if (!flags.valid_source.empty()) {
+  if (!flags.valid_source.empty() || !flags.valid_target.empty()) {
     validation = formats::read_pairs(flags.valid_source, flags.valid_target, corpus.encoding);
   }
   return training::train(std::move(pairs), std::move(validation), flags.options, callbacks);
@@ -69,6 +69,7 @@ Json report_json(const training::Report& report) {
 }
 
 void run(TrainFlags& flags) {
+  std::signal(SIGPIPE, SIG_IGN);  // Ctrl-C ends a `tee` at once, and the model is yet to be saved
   flags.options.languages = flags.corpus.languages;
   // The presets that the corpus may choose differ in width and heads; this one fits the most flags.
   architecture_from_flags(flags.options.shape, flags.options.shape.width ? "small" : "base",

@@ -61,9 +61,9 @@ void run(const TranslateFlags& flags) {
   translate::Translator translator(flags.model, flags.device);
   check_nbest(flags.options.beam.value_or(translator.generation().beam));
 
-  std::vector<std::string> lines = next_window(reader);
-  Output output(flags.output_path);  // only now, so that an early failure leaves the file alone
-  for (Index number = 1; !lines.empty(); lines = next_window(reader)) {
+  std::optional<Output> output;  // opened late, so that an early failure leaves the file alone
+  for (Index number = 1;;) {
+    const std::vector<std::string> lines = next_window(reader);
     std::string text;
     for (const auto& ranked : translator.translate(lines, flags.options, number)) {
       if (ranked.front().cut_short && !flags.output.quiet && !flags.options.raw) {
@@ -72,7 +72,9 @@ void run(const TranslateFlags& flags) {
       text += format_line(ranked, flags.output.json);
       ++number;
     }
-    output.write(text);
+    if (!output) output.emplace(flags.output_path);
+    if (lines.empty()) return;
+    output->write(text);
   }
 }
 

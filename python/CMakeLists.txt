@@ -4,7 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_lesto NB_STATIC NOSTRIP NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN lesto)
+nanobind_add_module(_lesto NB_STATIC NB_SUPPRESS_WARNINGS NB_DOMAIN lesto)
 target_compile_options(nanobind-static PRIVATE -w)
 lesto_sources(_lesto .)
 target_link_libraries(_lesto PRIVATE lesto_engine)

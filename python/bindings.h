@@ -1,7 +1,11 @@
 #pragma once
 
+#include <cxxabi.h>
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <unistd.h>
+
+#include <memory>
 
 #include "core/interruption.h"
 #include "core/stopwatch.h"
@@ -27,11 +31,48 @@ MatrixView<T> view_of(const Matrix<T>& x) {
   return {x.data(), x.shape_ptr()[0], x.shape_ptr()[1], x.stride(0), x.stride(1)};
 }
 
+// An interpreter that is exiting ends each daemon thread that asks for the GIL by unwinding it,
+// which aborts the process at the first destructor. Such a thread sleeps instead.
+template <class Call>
+void sleeping_if_ended(const Call& call) {
+  try {
+    call();
+  } catch (const abi::__forced_unwind&) {
+    for (;;) pause();
+  }
+}
+
+// Gives the GIL up while it lives.
+class Released {
+ public:
+  Released() { state_ = PyEval_SaveThread(); }
+  ~Released() { take_back(); }
+  Released(const Released&) = delete;
+  Released& operator=(const Released&) = delete;
+
+  // Runs Python code from within such a stretch, on the same thread.
+  template <class Call>
+  static void with_gil(const Call& call) {
+    take_back();
+    const auto release = [](PyThreadState*) { PyEval_SaveThread(); };
+    const std::unique_ptr<PyThreadState, decltype(release)> held(state_);
+    sleeping_if_ended(call);
+  }
+
+ private:
+  static void take_back() {
+    sleeping_if_ended([] { PyEval_RestoreThread(state_); });
+  }
+
+  static inline thread_local PyThreadState* state_ = nullptr;
+};
+
 // Runs Python's signal handlers, and throws what they raise.
-inline void check_signals() {
-  const nb::gil_scoped_acquire gil;
+inline void handle_signals() {
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }
+
+inline void check_signals() { Released::with_gil(handle_signals); }
 
 // Lets other Python threads run meanwhile. Ten times a second, `check` may end the work.
 template <class Work, class Check = void (*)()>
@@ -42,7 +83,7 @@ auto without_gil(const Work& work, const Check& check = check_signals) {
     since_check.lap();
     check();
   });
-  const nb::gil_scoped_release release;
+  const Released released;
   return work();
 }
 

@@ -19,12 +19,12 @@ MatrixView<T> view_as(const Array& x) {
 template <class Byte, class Array>
 detail::Numbers<Byte> numbers_of(const Array& x) {
   std::optional<detail::Numbers<Byte>> numbers;
-  const auto try_as = [&]<class... T>(T...) {
-    ((x.dtype() == nb::dtype<T>() &&
-      (numbers.emplace(view_as<std::conditional_t<std::is_const_v<Byte>, const T, T>>(x)), true)) ||
-     ...);
+  const auto try_as = [&]<class T>(T) {
+    using Element = std::conditional_t<std::is_const_v<Byte>, const T, T>;
+    if (x.dtype() == nb::dtype<T>()) numbers.emplace(view_as<Element>(x));
   };
-  try_as(std::int32_t(), std::uint32_t(), std::int64_t(), std::uint64_t(), float(), double());
+  std::apply([&](auto... number) { (try_as(number), ...); },
+             std::tuple<std::int32_t, std::uint32_t, std::int64_t, std::uint64_t, float, double>());
   return numbers.value();
 }
 

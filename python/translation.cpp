@@ -77,16 +77,15 @@ class Deferred {
  public:
   template <class Call>
   void attempt(const Call& call) {
-    const nb::gil_scoped_acquire gil;
     try {
-      if (!raised_) call();
+      if (!raised_) Released::with_gil(call);
     } catch (const nb::python_error&) {
       raised_ = std::current_exception();
     }
   }
 
   bool interrupted() {
-    attempt(check_signals);
+    attempt(handle_signals);
     return static_cast<bool>(raised_);
   }
 

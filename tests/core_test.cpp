@@ -162,11 +162,13 @@ TEST(AtomicFolder, ReplacesAnEmptyFolderAndNothingElse) {
   const TemporaryFolder parent;
   fs::create_directory(parent.path / "model");
   AtomicFolder::probe(parent.path / "model/");
-  AtomicFolder late(parent.path / "model");
-  late.append("a", "late");
+  fs::permissions(parent.path / "model", fs::perms::owner_all);
   AtomicFolder early(parent.path / "model/");
   early.append("a", "early");
   early.commit();
+  EXPECT_EQ(fs::status(parent.path / "model").permissions(), fs::perms::owner_all);
+  AtomicFolder late(parent.path / "model");
+  late.append("a", "late");
   EXPECT_TRUE(fails_with("the finished files are in", [&] { late.commit(); }));
   EXPECT_TRUE(fails_with("already exists", [&] { AtomicFolder::probe(parent.path / "model"); }));
   EXPECT_EQ(io::read_file(parent.path / "model/a", 99), "early");

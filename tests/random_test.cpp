@@ -138,6 +138,11 @@ TEST(Generator, CoversSignedRangesAndTheirEnds) {
   generator.integers(INT64_MIN, INT64_MAX, wide, {.endpoint = true});
   EXPECT_EQ(static_cast<std::uint64_t>(wide[2]), raw[2] ^ (std::uint64_t{1} << 63));
   EXPECT_EQ(generator.integers(-7, -6), -7);
+  EXPECT_LT(generator.integers(0, small.size()), small.size());
+  generator.integers(127, 128, small);
+  EXPECT_EQ(small[0], 127);
+  EXPECT_TRUE(fails_with("type holds, got 0 and 300", [&] { generator.integers(0, 300, small); }));
+  EXPECT_TRUE(fails_with("type holds, got -5 and -1", [&] { generator.integers(-5, -1, raw); }));
   EXPECT_TRUE(fails_with("got 5 and 5", [&] { generator.integers(5, 5); }));
 }
 

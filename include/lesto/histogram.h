@@ -89,7 +89,7 @@ void reduce_by_index(const Indices& indices, Counts&& counts, const ReduceOption
 
 // With your own operator on any trivially copyable type, in place of options.op. It must be
 // associative, but need not commute: a bin's values keep their order. It is called from several
-// threads at once.
+// threads at once; if it throws, the bins may be partly done.
 template <Rows Indices, Rows Values, Rows Bins, class Operator, class T = detail::Element<Bins>>
 requires std::regular_invocable<const Operator&, const T&, const T&>
 void reduce_by_index(const Indices& indices, const Values& values, Bins&& bins,
@@ -97,7 +97,7 @@ void reduce_by_index(const Indices& indices, const Values& values, Bins&& bins,
                      const ReduceOptions& options = {}) {
   static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= 64);
   const detail::ReducerOf<T, T, const Operator&> reducer(
-      detail::rows_of(values), detail::rows_of(bins), identity, op, false);
+      detail::rows_of(values), detail::rows_of(bins), identity, op, detail::Order::kept);
   detail::reduce(detail::indices_of(indices), reducer, options);
 }
 

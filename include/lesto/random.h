@@ -6,9 +6,11 @@
 #include <cstdint>
 #include <cstring>
 #include <iosfwd>
+#include <limits>
 #include <ranges>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "lesto/error.h"
@@ -98,20 +100,20 @@ class Generator {
     fill({Kind::exponential, options.threads}, out);
   }
 
-  // Uniform in [low, high), without bias.
+  // Uniform in [low, high), without bias. The elements' type must hold every such value.
   template <Fillable R, std::integral T = std::ranges::range_value_t<R>>
-  void integers(std::type_identity_t<T> low, std::type_identity_t<T> high, R&& out,
+  void integers(std::integral auto low, std::integral auto high, R&& out,
                 const IntegerOptions& options = {}) {
     fill({Kind::bounded, options.threads, static_cast<std::uint64_t>(low),
-          largest_offset(low, high, options)},
+          largest_offset<T>(low, high, options)},
          out);
   }
 
   // One of them. It draws again where a fill would turn to a side stream, so the two may part ways.
   template <std::integral T>
-  T integers(T low, T high, const IntegerOptions& options = {}) {
+  T integers(std::integral auto low, T high, const IntegerOptions& options = {}) {
     return static_cast<T>(static_cast<std::uint64_t>(low) +
-                          up_to(largest_offset(low, high, options)));
+                          up_to(largest_offset<T>(low, high, options)));
   }
 
   // Indices into `weights`, each as likely as its weight, which need not sum to 1.
@@ -147,13 +149,19 @@ class Generator {
   static constexpr bool kIsReal = std::same_as<T, float> || std::same_as<T, double>;
 
   template <class T>
-  static std::uint64_t largest_offset(T low, T high, const IntegerOptions& options) {
-    if (low > high || (low == high && !options.endpoint)) {
-      throw Error("integers: expected low below high, got " + std::to_string(low) + " and " +
+  static std::uint64_t largest_offset(auto low, auto high, const IntegerOptions& options) {
+    const auto refuse = [&](const std::string& expected) {
+      throw Error("integers: expected " + expected + ", got " + std::to_string(low) + " and " +
                   std::to_string(high));
+    };
+    if (options.endpoint ? std::cmp_greater(+low, +high) : std::cmp_greater_equal(+low, +high))
+      refuse("low below high");
+    const auto last = high - (options.endpoint ? 0 : 1);
+    if (std::cmp_less(+low, +std::numeric_limits<T>::min()) ||
+        std::cmp_greater(last, +std::numeric_limits<T>::max())) {
+      refuse("bounds that the result's type holds");
     }
-    return static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low) -
-           (options.endpoint ? 0 : 1);
+    return static_cast<std::uint64_t>(last) - static_cast<std::uint64_t>(low);
   }
 
   template <class R>

@@ -30,7 +30,7 @@ struct TranslateOptions {
   std::function<void(const std::string&)> warn = [](const std::string&) {};
 };
 
-// A model folder, loaded. Threads may share one; their calls take turns. Text is UTF-8.
+// A model folder, loaded. Threads may share one. Text is UTF-8.
 class Translator {
  public:
   explicit Translator(const std::filesystem::path& folder, const TranslatorOptions& options = {});
@@ -38,7 +38,7 @@ class Translator {
   Translator(Translator&& other) noexcept;
   Translator& operator=(Translator&& other) noexcept;
 
-  // One for each. Line breaks within a text stay where they are.
+  // One for each. Unless raw, each LF and CR within a text stays where it is.
   std::vector<std::string> translate(std::span<const std::string> lines,
                                      const TranslateOptions& options = {});
 

@@ -59,7 +59,10 @@ def one_of(name: str, value: object, choices: Iterable[str]) -> str:
 def path(name: str, value: object) -> bytes:
     if not isinstance(value, str | bytes | os.PathLike):
         raise wrong_type(name, "a path", value)
-    return os.fsencode(value)
+    encoded = os.fsencode(value)
+    if b"\0" in encoded:
+        raise Error(f"{name}: expected a path, got a NUL in {value!r}")
+    return encoded
 
 
 def thread_count(threads: int | None) -> int:

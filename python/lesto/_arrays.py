@@ -19,6 +19,8 @@ def view_of(name: str, value: Any) -> Array | None:
         raise TypeError(f"{name}: expected a plain array, got a masked one; use its filled()")
     if isinstance(value, np.ndarray):
         return np.asarray(value)
+    if hasattr(value, "is_neg") and value.is_neg():  # PyTorch would hand its memory over unnegated
+        raise TypeError(f"{name}: expected a plain tensor, got a negated view; use resolve_neg()")
     if hasattr(value, "__dlpack__"):
         try:
             return np.from_dlpack(value)
@@ -50,6 +52,9 @@ def output_array(value: object) -> Array:
         raise wrong_type("out", "an array", value)
     if not array.flags.writeable:
         raise Error("out: expected an array that can be written, got a read-only one")
+    repeats = any(n > 1 and step == 0 for n, step in zip(array.shape, array.strides, strict=True))
+    if repeats and array.size > 0:
+        raise Error(f"out: expected elements that lie apart, got the strides {array.strides}")
     return array
 
 

@@ -51,13 +51,10 @@ def _indices(indices: object) -> Array:
 def _values(values: object, count: int, bins: Array | None) -> Array:
     array = input_array("values", values)
     # Python's own numbers have no width, so they take that of the bins where nothing is lost.
-    plain = bins is not None and view_of("values", values) is None
-    if (
-        plain
-        and bins is not None
-        and (bins.dtype.kind == "f" or array.dtype.kind in "iu" or not array.size)
-    ):
-        array = np.asarray(values, bins.dtype.newbyteorder("="))
+    if bins is not None and view_of("values", values) is None and array.dtype.kind in "iuf":
+        cast = array.astype(bins.dtype.newbyteorder("="))
+        if cast.dtype.kind == "f" or np.array_equal(cast, array):
+            array = cast
     if array.dtype.name not in _NUMBERS:
         raise TypeError(f"values: expected one of {', '.join(_NUMBERS)}, got {array.dtype}")
     if array.ndim == 0:
@@ -153,7 +150,8 @@ def histogram(
         if weights.shape != x.shape:
             raise Error(f"weights: expected the shape {x.shape}, got {weights.shape}")
         weights = weights.reshape(-1)
-    x = x.reshape(-1).view(np.uint8 if x.dtype == bool else x.dtype)
+    x = x.ravel("K") if weights is None and x.ndim > 1 else x.reshape(-1)
+    x = x.view(np.uint8 if x.dtype == bool else x.dtype)
     edges = _edges(x, bins, range, weights is not None)
     common = _widened("bins", np.result_type(x, edges), np.float32)
     dtype = np.dtype(np.int64) if weights is None else weights.dtype

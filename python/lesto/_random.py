@@ -1,5 +1,6 @@
 """Random fills from Tandem8x32."""
 
+import os
 import secrets
 import threading
 from collections.abc import Callable, Iterable, Sequence
@@ -73,8 +74,13 @@ class Generator:
 
     def _adopt(self, core: _lesto.Generator) -> "Generator":
         self._core = core
-        self._lock = threading.RLock()  # a fill moves the position without the GIL
+        self._locks: dict[int, threading.RLock] = {}
         return self
+
+    @property
+    def _lock(self) -> threading.RLock:
+        """A fill runs without the GIL. A forked child must not wait for its parent's lock."""
+        return self._locks.setdefault(os.getpid(), threading.RLock())
 
     @classmethod
     def _around(cls, core: _lesto.Generator) -> "Generator":
@@ -207,6 +213,8 @@ class Generator:
             low, high = 0, low
         past = 0 if endpoint else 1
         low = whole(f"low for {target.dtype.name}", low, limits.min, limits.max)
+        if whole("high", high, -(2**64), 2**65) < low + past:
+            raise Error(f"expected low below high, got {low} and {high}")
         last = whole(f"high for {target.dtype.name}", high, low + past, limits.max + past) - past
         if size is None and out is None:
             check_device(device)

@@ -19,7 +19,7 @@ class ValidationReport(TypedDict):
 
 
 class TrainReport(TypedDict):
-    """As `lesto train --json` gives it."""
+    """With the names of `lesto train --json`."""
 
     steps: int
     target_tokens: int
@@ -96,12 +96,12 @@ def train(
     valid_src: FilePath | None = None,
     valid_tgt: FilePath | None = None,
     encoding: str | None = None,
-    langs: Sequence[str] | str = (),
+    langs: Sequence[str] | str | None = None,
     preset: str | None = None,
     width: int | None = None,
     heads: int | None = None,
     inner: int | None = None,
-    layers: int | Sequence[int] = (),
+    layers: int | Sequence[int] | None = None,
     vocab: int | None = None,
     minutes: float | None = None,
     steps: int | None = None,
@@ -124,6 +124,9 @@ def train(
     first step, Ctrl-C saves the model as it stands before it raises KeyboardInterrupt.
     """
     folder = path("out", out)
+    if pairs_or_path is None and src is None and tgt is None:
+        raise Error("expected pairs, or src and tgt, got neither")
+    langs, layers = () if langs is None else langs, () if layers is None else layers
     settings = {
         **_optional(text, preset=preset, optimizer=optimizer),
         **_optional(whole, width=width, heads=heads, inner=inner, vocab=vocab, steps=steps),

@@ -8,7 +8,7 @@ from lesto._arguments import FilePath, path, real, text, texts, thread_count, wh
 
 
 class Translator:
-    """A model folder, loaded. Threads may share one; their calls take turns."""
+    """A model folder, loaded. Threads may share one."""
 
     def __init__(
         self,
@@ -34,7 +34,7 @@ class Translator:
         batch_tokens: int | None = None,
         raw: bool = False,
     ) -> list[str]:
-        """One translation for each line. Line breaks within a line stay where they are.
+        """One translation for each line. Unless `raw`, each LF and CR in it stays where it is.
 
         The arguments are the flags of `lesto translate`. The beam is the model's, usually 4.
         """

@@ -43,12 +43,12 @@ AtomicFolder::AtomicFolder(const fs::path& destination, Fault fault) : fault_(st
   if (!destination_.has_filename()) destination_ = destination_.parent_path();  // "name/"
   if (!error) fs::create_directories(destination_.parent_path(), error);
   if (error) fail("cannot save {}: {}", destination.string(), error.message());
-  if (fs::exists(destination_, error) &&
-      !(fs::is_directory(destination_, error) && fs::is_empty(destination_, error))) {
-    fail("{} already exists; remove it or choose another name", destination.string());
-  }
   staging_ = destination_.parent_path() / fmt::format(".lesto-{:08x}", std::random_device()());
   attempt([&] { return ::mkdir(staging_.c_str(), 0777); });
+  // An empty folder that was made for the model may have been made private.
+  if (const fs::file_status made = fs::status(destination_, error); fs::is_directory(made)) {
+    fs::permissions(staging_, made.permissions() | fs::perms::owner_all, error);
+  }
 }
 
 AtomicFolder::~AtomicFolder() {
@@ -57,7 +57,16 @@ AtomicFolder::~AtomicFolder() {
 }
 
 void AtomicFolder::probe(const fs::path& destination) {
+  if (destination.empty()) fail("the model's folder needs a name");
   AtomicFolder folder(destination);
+  std::error_code error;
+  if (fs::exists(folder.destination_, error) &&
+      !(fs::is_directory(folder.destination_, error) && fs::is_empty(folder.destination_, error))) {
+    fail("{} already exists; remove it or choose another name", destination.string());
+  }
+  if (fs::equivalent(folder.destination_, ".", error)) {
+    fail("saving would replace the working folder; name a new folder inside it");
+  }
   folder.append("probe", "Is there room?");
   // Finds out whether an empty folder in the way can be replaced: a mount point cannot.
   if (fs::exists(folder.destination_)) {

@@ -9,6 +9,13 @@ namespace lesto {
 // Every size and offset is signed and 64-bit.
 using Index = std::int64_t;
 
+struct Range {
+  Index first = 0;
+  Index count = 0;
+
+  Index end() const { return first + count; }
+};
+
 constexpr Index ceil_div(Index n, Index by) { return (n + by - 1) / by; }
 constexpr Index round_up(Index n, Index multiple) { return ceil_div(n, multiple) * multiple; }
 

@@ -25,11 +25,9 @@ void nearest(const Context& context, MatrixView<const T> x, MatrixView<const T> 
   const PairSums<T> sums(context, x, y, {.kernel = kernel});
   const Index k = indices.cols;
   if (x.rows == 0 || k == 0) return;
-  const auto unit = static_cast<T>(sums.function().unit);
+  const bool squared = metric == Metric::euclidean && !sums.function().rooted;
   const auto distance_of = [&](T key) {
-    return metric == Metric::cosine      ? std::clamp<T>(1 + key, 0, 2)
-           : metric == Metric::manhattan ? key
-                                         : std::sqrt(key) * unit;
+    return metric == Metric::cosine ? std::clamp<T>(1 + key, 0, 2) : squared ? std::sqrt(key) : key;
   };
   const Index wanted = ceil_div(2 * context.threads, ceil_div(x.rows, kPairBlock));
   const Rounds rounds{context, x.rows, y.rows,

@@ -33,10 +33,11 @@ MatrixView<T> typed(const MatrixView<Byte>& x) {
 void reduce(const Context& context, const detail::Keys& keys,
             const detail::Numbers<const std::byte>& values, const detail::Numbers<std::byte>& bins,
             const ReduceOptions& options) {
-  const auto with = [&]<class T, class Accumulator, class Operator>(T, Accumulator identity,
-                                                                    Operator op) {
+  const auto with = [&]<class T, class Accumulator, class Operator>(
+                        T, Accumulator identity, Operator op,
+                        detail::Order order = detail::Order::any) {
     const detail::ReducerOf<T, Accumulator, Operator> reducer(
-        typed<const T>(values.bytes), typed<T>(bins.bytes), identity, op, true);
+        typed<const T>(values.bytes), typed<T>(bins.bytes), identity, op, order);
     reduce(context, keys, reducer, options.skip_out_of_range);
   };
   with_number(bins.type, [&]<class T>(T number) {
@@ -47,7 +48,9 @@ void reduce(const Context& context, const detail::Keys& keys,
     if (options.op == Reduce::max) return with(number, least, Extreme<true>());
     if constexpr (std::is_floating_point_v<T>) {
       if (options.op == Reduce::add) return with(number, -0.0, std::plus());
-      if (options.op == Reduce::multiply) return with(number, 1.0, std::multiplies());
+      // In groups, one part of an ordinary product could overflow while another vanished.
+      if (options.op == Reduce::multiply)
+        return with(number, 1.0, std::multiplies(), detail::Order::serial);
       fail("reduce_by_index: expected integers for and, or and xor, got floats");
     } else {
       using Bits = std::make_unsigned_t<T>;  // which wraps, to the same bits

@@ -5,6 +5,10 @@
 namespace lesto::cpu {
 namespace {
 
+// It holds the square of any T.
+template <class T>
+using Wide = std::conditional_t<sizeof(T) == 4, double, long double>;
+
 Term term_of(const KernelOptions& options) {
   using enum Term::Kind;
   switch (options.kernel) {
@@ -27,78 +31,49 @@ Term term_of(const KernelOptions& options) {
   }
 }
 
-// Without its sign, a float orders as its bits do, and NaN comes last.
+// Returns whether differences of its values can all be squared and summed within the type's range.
 template <class T>
-T largest_size(const MatrixView<const T>& x, Index row) {
-  using Bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
-  Bits largest = 0;
-  for (Index j = 0; j < x.cols; ++j)
-    largest = std::max(largest, std::bit_cast<Bits>(std::abs(x(row, j))));
-  return std::bit_cast<T>(largest);
-}
-
-// Returns the largest size of a value.
-template <class T>
-T check_values(const Context& context, std::string_view name, const MatrixView<const T>& x,
-               bool may_be_negative) {
-  const auto fits = [&](T value) {
-    return std::isfinite(value) && (may_be_negative || value >= 0);
-  };
-  const Index chunk = 4 * Context::chunk_rows(x.cols);
-  std::vector<T> largest(ceil_div(x.rows, chunk) + 1);
-  context.parallel_ranges(x.rows, chunk, [&](Range rows) {
-    T most = 0;
-    for (Index i = rows.first; i < rows.end(); ++i) {
-      const T size = largest_size(x, i);
-      bool good = fits(size);
-      for (Index j = 0; j < x.cols && !may_be_negative; ++j) good &= x(i, j) >= 0;
-      most = good ? std::max(most, size) : INFINITY;
+bool check_values(const Context& context, std::string_view name, const MatrixView<const T>& x,
+                  bool may_be_negative) {
+  using Limits = std::numeric_limits<T>;
+  const T most = std::ldexp(T{1}, Limits::max_exponent / 2 - 16);
+  const T least = std::ldexp(T{1}, Limits::min_exponent / 2 + Limits::digits);
+  const T lowest = may_be_negative ? -most : 0;
+  std::atomic<bool> ordinary = true;
+  context.parallel_ranges(x.rows, 4 * Context::chunk_rows(x.cols), [&](Range rows) {
+    for (Index i = rows.first; i < rows.end() && ordinary; ++i) {
+      bool good = true;
+      for (Index j = 0; j < x.cols; ++j) {
+        const T value = x(i, j);
+        good &= value >= lowest && value <= most && (std::abs(value) >= least || value == 0);
+      }
+      if (!good) ordinary = false;
     }
-    largest[rows.first / chunk] = most;
   });
-  const T most = std::ranges::max(largest);
-  for (Index i = 0; i < x.rows && !fits(most); ++i) {
+  for (Index i = 0; i < x.rows && !ordinary; ++i) {
     for (Index j = 0; j < x.cols; ++j) {
-      if (fits(x(i, j))) continue;
+      if (std::isfinite(x(i, j)) && (may_be_negative || x(i, j) >= 0)) continue;
       fail("expected finite values{}, got {} at row {}, column {} of {}",
            may_be_negative ? "" : " of 0 or more", x(i, j), i, j, name);
     }
   }
-  return most;
+  return ordinary;
 }
 
-// Replaces x by a copy, and calls rewrite(row) on each row of that.
-template <class T, class Rewrite>
-void rewrite_rows(const Context& context, MatrixView<const T>& x, std::vector<T>& copy,
-                  const Rewrite& rewrite) {
+// Rows of length 1, or of zeros, in `copy`.
+template <class T>
+MatrixView<const T> normalised(const Context& context, const MatrixView<const T>& x,
+                               std::vector<T>& copy) {
   copy.resize(checked_product(x.rows, x.cols));
   context.parallel_ranges(x.rows, Context::chunk_rows(x.cols), [&](Range rows) {
     for (Index i = rows.first; i < rows.end(); ++i) {
-      const std::span row(&copy[i * x.cols], x.cols);
-      for (Index j = 0; j < x.cols; ++j) row[j] = x(i, j);
-      rewrite(row);
+      Wide<T> squares = 0;
+      for (Index j = 0; j < x.cols; ++j) squares += Wide<T>{x(i, j)} * x(i, j);
+      const Wide<T> scale = squares == 0 ? 0 : 1 / std::sqrt(squares);
+      for (Index j = 0; j < x.cols; ++j) copy[i * x.cols + j] = static_cast<T>(x(i, j) * scale);
     }
   });
-  x = {copy.data(), x.rows, x.cols};
-}
-
-// Relative to its largest value first, so that no square overflows or vanishes.
-template <class T>
-void normalise(std::span<T> row) {
-  const double largest = largest_size<T>({row.data(), 1, std::ssize(row)}, 0);
-  if (largest == 0) return;
-  double squares = 0;
-  for (const T value : row) squares += (value / largest) * (value / largest);
-  const double length = std::sqrt(squares);
-  for (T& value : row) value = static_cast<T>(value / largest / length);
-}
-
-// A power of two to divide the rows by, if their squares would otherwise leave the type's range.
-template <class T>
-int excess_exponent(T largest) {
-  constexpr int kMost = std::numeric_limits<T>::max_exponent / 2 - 16;
-  const int exponent = largest == 0 ? 0 : std::ilogb(largest);
-  return exponent > kMost ? exponent - kMost : exponent < -kMost / 2 ? exponent : 0;
+  return {copy.data(), x.rows, x.cols};
 }
 
 }  // namespace
@@ -106,37 +81,51 @@ int excess_exponent(T largest) {
 template <class T>
 PairSums<T>::PairSums(const Context& context, MatrixView<const T> x, MatrixView<const T> y,
                       const KernelOptions& options)
-    : kernels_(context.kernels), function_{options, term_of(options)} {
+    : kernels_(context.kernels), function_{options, term_of(options)}, x_(x), y_(y) {
   const FloatMode mode(context.denormals);
   function_.options.gamma =
       options.gamma.value_or(options.kernel == Kernel::chi2 ? 1 : 1 / static_cast<double>(x.cols));
   const bool same = same_view(x, y);
   const bool may_be_negative = function_.term.kind != Term::Kind::chi2;
-  T largest = check_values(context, "x", x, may_be_negative);
-  if (!same) largest = std::max(largest, check_values(context, "y", y, may_be_negative));
-
-  const auto rewrite_both = [&](const auto& rewrite) {
-    rewrite_rows(context, x, x_copy_, rewrite);
-    same ? static_cast<void>(y = x) : rewrite_rows(context, y, y_copy_, rewrite);
-  };
-  if (options.kernel == Kernel::cosine) rewrite_both(normalise<T>);
-  if (const int excess = excess_exponent(largest);
-      excess != 0 && function_.term.kind == Term::Kind::squared) {
-    function_.unit = std::ldexp(1.0, excess);
-    rewrite_both([&](std::span<T> row) {
-      for (T& value : row) value = std::ldexp(value, -excess);
-    });
+  bool ordinary = check_values(context, "x", x, may_be_negative);
+  if (!same) ordinary &= check_values(context, "y", y, may_be_negative);
+  function_.rooted = !ordinary && function_.term.kind == Term::Kind::squared;
+  if (options.kernel == Kernel::cosine) {
+    x = normalised(context, x, x_copy_);
+    y = same ? x : normalised(context, y, y_copy_);
   }
   left_.emplace(x);
   right_.emplace(y.transposed());
 }
 
+// A sum that has overflowed, or may have lost its terms, is taken again in a wider type.
+template <class T>
+void PairSums<T>::take_roots(const View& sums, Index row, Index col) const {
+  using Limits = std::numeric_limits<T>;
+  for (Index i = 0; i < sums.rows; ++i) {
+    T* strip = at<T>(sums, i);
+    for (Index j = 0; j < sums.cols; ++j) {
+      const bool sound = strip[j] >= Limits::min() / Limits::epsilon() && strip[j] <= Limits::max();
+      Wide<T> sum = 0;
+      for (Index k = 0; k < x_.cols && !sound; ++k) {
+        const Wide<T> difference = Wide<T>{x_(row + i, k)} - y_(col + j, k);
+        sum += difference * difference;
+      }
+      strip[j] = sound ? std::sqrt(strip[j]) : static_cast<T>(std::sqrt(sum));
+    }
+  }
+}
+
 template <class T>
 void PairSums<T>::sweep(Range rows, Range cols, const decltype(BlockedProduct::finish)& finish,
                         ConstView touched) const {
+  const auto finish_strip = [&](const View& sums, Index row, Index col) {
+    if (function_.rooted) take_roots(sums, row, col);
+    finish(sums, row, col);
+  };
   const BlockedProduct product{.a = left_->operand(),
                                .b = right_->operand(),
-                               .finish = std::cref(finish),
+                               .finish = std::cref(finish_strip),
                                .touched = {touched},
                                .term = function_.term};
   const auto block_at = [&](Index col) {

@@ -28,9 +28,13 @@ class PairSums {
   const KernelFunction& function() const { return function_; }
 
  private:
+  void take_roots(const View& sums, Index row, Index col) const;
+
   const Kernels& kernels_;
   KernelFunction function_;
-  std::vector<T> x_copy_;  // where the rows had to be rescaled
+  MatrixView<const T> x_;
+  MatrixView<const T> y_;
+  std::vector<T> x_copy_;  // for cosines
   std::vector<T> y_copy_;
   std::optional<BorrowedFactor<T>> left_;
   std::optional<BorrowedFactor<T>> right_;

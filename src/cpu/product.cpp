@@ -133,6 +133,7 @@ void multiply_block(const Kernels& kernels, const BlockedProduct& product, const
   Scratch scratch;
   const View sums = multiplier.take(scratch, one_block ? strip_rows : rows.count, cols.count);
   for (Index block = 0; block < layout.blocks(); ++block) {
+    if (block > 0) Interruption::poll();
     const Range depth = layout.depth(block);
     const bool last = block + 1 == layout.blocks();
     Scratch block_scratch;

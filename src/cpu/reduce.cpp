@@ -43,6 +43,7 @@ std::span<std::int64_t> sorted_sample(const Locator& locator, Index bins,
 }
 
 Range choose_bins(const Locator& locator, const detail::Reducer& reducer) {
+  if (reducer.order == detail::Order::serial) return {};
   const Index bins = reducer.bins.rows;
   const Index items = locator.count();
   const auto dense = [&](Index count) {
@@ -107,7 +108,7 @@ class Histogram {
  private:
   Window choose_window() const {
     const Range bins = choose_bins(locator_, reducer_);
-    const bool spread = reducer_.commutes && reducer_.bins.cols == 1 &&
+    const bool spread = reducer_.order == detail::Order::any && reducer_.bins.cols == 1 &&
                         bins.count * reducer_.slot_bytes <= kMostSpreadBytes / 4 &&
                         locator_.count() >= 64 * bins.count;
     return {bins, spread ? 2 : 0};

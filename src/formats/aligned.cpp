@@ -1,5 +1,7 @@
 #include "formats/aligned.h"
 
+#include <algorithm>
+
 #include "io/lines.h"
 
 namespace lesto::formats {
@@ -8,6 +10,8 @@ namespace fs = std::filesystem;
 
 std::vector<std::vector<std::string>> read_aligned(const std::vector<fs::path>& paths,
                                                    const std::string& encoding) {
+  if (std::ranges::count(paths, "-") > 1)
+    fail("standard input can stand for only one of the files");
   std::vector<std::vector<std::string>> files;
   for (const fs::path& path : paths) {
     files.push_back(io::read_lines(path, encoding));

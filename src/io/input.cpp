@@ -8,6 +8,8 @@
 #include <cerrno>
 #include <cstring>
 
+#include "core/interruption.h"
+
 namespace lesto::io {
 
 Input::Input(const std::filesystem::path& path)
@@ -21,6 +23,10 @@ Input::~Input() { ::close(descriptor_); }
 void Input::fail_with_errno() const { fail("cannot read {}: {}", name_, std::strerror(errno)); }
 
 Index Input::read_some(std::span<char> into) {
+  pollfd request{descriptor_, POLLIN, 0};
+  do {
+    Interruption::poll();  // a pipe may stall for ever
+  } while (::poll(&request, 1, 100) == 0 || (request.revents == 0 && errno == EINTR));
   const Index count = TEMP_FAILURE_RETRY(::read(descriptor_, into.data(), into.size()));
   if (count < 0) fail_with_errno();
   return count;

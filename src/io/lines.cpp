@@ -87,7 +87,8 @@ void LineReader::refill() {
   const std::size_t nul = text_.find('\0', old_size);  // as in UTF-16 without its mark
   if (!decoded || nul != std::string::npos) {
     text_.resize(std::min(nul, text_.size()));
-    refuse(fmt::format("this is not {} text; name its encoding with --encoding", decoder_->name));
+    refuse(fmt::format("this is not {} text{}; name its encoding with --encoding", decoder_->name,
+                       nul == std::string::npos ? "" : " (it holds a NUL)"));
   }
   if (ended_ && lines_ == 0 && text_.find('\n') == std::string::npos) {
     line_end_ = '\r';

@@ -38,7 +38,11 @@ void check_histogram(const detail::Keys& keys, const MatrixView<const std::byte>
                                                     {values_name, values, value_bytes}});
   kernels::check_shape(keys_name, column, column.rows, 1);
   kernels::check_shape(values_name, values, column.rows, bins.cols);
-  if (keys.has_edges) check_edges(keys, bins.rows);
+  if (!keys.has_edges) return;
+  check_edges(keys, bins.rows);
+  const MatrixView<const std::byte> edges{static_cast<const std::byte*>(keys.edges), 1,
+                                          keys.edge_count * bytes_in(keys.keys.type)};
+  kernels::check_apart({"out", bins, value_bytes}, {{"edges", edges}});
 }
 
 }  // namespace
@@ -67,7 +71,7 @@ template <std::floating_point T>
 std::vector<T> histogram_edges(double low, double high, std::int64_t bins) {
   check_range("bins", bins, 1, INT32_MAX - 1);
   const cpu::FloatMode mode(cpu::Denormals::kept);
-  if (!std::isfinite(high - low) || low > high)
+  if (!std::isfinite(static_cast<T>(high) - static_cast<T>(low)) || low > high)
     fail("expected a finite range that ascends, got [{}, {}]", low, high);
   if (low == high) std::tie(low, high) = std::pair(low - 0.5, high + 0.5);
   const double step = (high - low) / static_cast<double>(bins);

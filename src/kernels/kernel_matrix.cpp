@@ -78,20 +78,24 @@ void find_nearest(MatrixView<const T> x, MatrixView<const T> y, MatrixView<T> di
 // In two passes, since the mean of squares less the squared mean cancels far from the origin.
 template <class T>
 double scale_of(MatrixView<const T> x) {
-  const kernels::Argument checked("x", x);
+  [[maybe_unused]] const kernels::Argument checked("x", x);
   const cpu::FloatMode mode(cpu::Denormals::kept);
   const auto mean_of = [&](const auto& function) {
-    double total = 0;
+    long double total = 0;
     for (Index i = 0; i < x.rows; ++i) {
-      double row = 0;
-      for (Index j = 0; j < x.cols; ++j) row += function(static_cast<double>(x(i, j)) - x(0, 0));
-      total += row;
+      Interruption::poll();
+      for (Index j = 0; j < x.cols; ++j)
+        total += function(static_cast<long double>(x(i, j)) - x(0, 0));
     }
-    return total / static_cast<double>(x.rows * x.cols);
+    return total / (x.rows * x.cols);
   };
-  const double mean = mean_of([](double value) { return value; });
-  const double variance = mean_of([&](double value) { return (value - mean) * (value - mean); });
-  return variance > 0 ? 1 / (static_cast<double>(x.cols) * variance) : 1;
+  const long double mean = mean_of([](long double value) { return value; });
+  const long double variance =
+      mean_of([&](long double value) { return (value - mean) * (value - mean); });
+  const long double gamma = variance > 0 ? 1 / (x.cols * variance) : 1;
+  if (!std::isnormal(static_cast<T>(gamma)))
+    fail("gamma \"scale\" is out of this type's range; rescale the rows");
+  return static_cast<double>(gamma);
 }
 
 }  // namespace

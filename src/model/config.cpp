@@ -63,7 +63,24 @@ nn::Architecture read_architecture(const io::JsonObject& json) {
   return architecture;
 }
 
+// Settings with which transformers would search otherwise, and their values when they do nothing.
+void refuse_other_searches(const io::JsonObject& json) {
+  const auto refuse = [&](const char* key) {
+    fail("{}: this release cannot follow \"{}\"; remove it", json.name(), key);
+  };
+  for (const char* key : {"no_repeat_ngram_size", "encoder_no_repeat_ngram_size", "min_length",
+                          "min_new_tokens", "max_new_tokens"}) {
+    if (json.get<double>(key, 0) != 0) refuse(key);
+  }
+  for (const char* key : {"repetition_penalty", "encoder_repetition_penalty", "num_beam_groups"}) {
+    if (json.get<double>(key, 1) != 1) refuse(key);
+  }
+  if (json.get("do_sample", false)) refuse("do_sample");
+  if (json.get<Index>("forced_bos_token_id", -1) >= 0) refuse("forced_bos_token_id");
+}
+
 Generation read_generation(const io::JsonObject& json) {
+  refuse_other_searches(json);
   const Generation usual;
   const Generation generation{json.get("num_beams", usual.beam),
                               json.get("max_length", usual.max_length),

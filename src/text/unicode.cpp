@@ -1,10 +1,14 @@
 #include "text/unicode.h"
 
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
 
 #include <algorithm>
 #include <array>
+
+#include "core/fail.h"
 
 namespace lesto::text {
 namespace {
@@ -60,6 +64,18 @@ std::string on_one_line(std::string_view text) {
   std::u32string code_points = to_code_points(text);
   std::ranges::replace_if(code_points, is_line_break, U' ');
   return to_utf8(code_points);
+}
+
+std::string as_source(std::string_view text) {
+  std::u32string code_points = to_code_points(text);
+  std::ranges::replace_if(code_points, is_space, U' ');
+  std::string composed;
+  icu::StringByteSink<std::string> sink(&composed);
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::Normalizer2* normalizer = icu::Normalizer2::getNFCInstance(status);
+  if (U_SUCCESS(status)) normalizer->normalizeUTF8(0, to_utf8(code_points), sink, nullptr, status);
+  if (U_FAILURE(status)) fail("cannot normalise text: {}", u_errorName(status));
+  return composed;
 }
 
 bool has_letter(std::string_view text) {

@@ -17,6 +17,9 @@ std::string_view trim(std::string_view text);
 // Valid UTF-8 in which whatever any program takes for a line break has become a space.
 std::string on_one_line(std::string_view text);
 
+// What a model is given of a source: accents composed, and every kind of space a plain one.
+std::string as_source(std::string_view text);
+
 bool has_letter(std::string_view text);
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);

@@ -42,6 +42,7 @@ CleanCorpus clean(std::string_view use, std::vector<Pair> pairs, const Note& not
     for (std::string* side : {&pair.source, &pair.target}) {
       *side = text::on_one_line(text::trim(*side));
     }
+    pair.source = text::as_source(pair.source);
     if (pair.source.empty() || pair.target.empty()) {
       empty.add(line++);
     } else {

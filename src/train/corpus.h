@@ -22,7 +22,8 @@ struct CleanCorpus {
   std::vector<Entry> entries;
 };
 
-// Each side is trimmed and put on one line, and pairs with an empty side are left out.
+// Each side is trimmed and put on one line, the source as translation will give it to the model.
+// Pairs with an empty side are left out.
 CleanCorpus clean(std::string_view use, std::vector<Pair> pairs, const Note& note);
 
 // About a fiftieth of the pairs, 500 at most, as a validation set.

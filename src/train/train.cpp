@@ -82,9 +82,9 @@ class Loop {
     report_.parameters = network_.parameters().trainable_count();
     while (report_.stopped.empty()) {
       step();
-      callbacks_.stepped(report_.progress);
       if (report_.progress.done >= 1) report_.stopped = recipe_.budget_name;
       if (callbacks_.interrupted()) report_.stopped = "interrupted";
+      callbacks_.stepped(report_.progress);
       if (!report_.stopped.empty() || validation_due()) validate();
     }
     if (failures_ > 0) diverged();
@@ -175,6 +175,7 @@ Report train(std::vector<Pair> pairs, std::vector<Pair> validation_pairs, const 
              const TrainCallbacks& callbacks) {
   const Device device = open_device(options.device);
   AtomicFolder::probe(options.out);
+  const std::filesystem::path out = std::filesystem::absolute(options.out);  // the process may move
   const Data data = prepare(std::move(pairs), std::move(validation_pairs), options, callbacks.note);
   model::Model model{nn::Transformer(data.architecture), data.tokenizer, {}, options.languages};
   model.network.initialize(*device.backend, Keys(options.seed).weights);
@@ -191,7 +192,7 @@ Report train(std::vector<Pair> pairs, std::vector<Pair> validation_pairs, const 
 
   const Interruption shield;  // from here on there is a model to lose, so `interrupted` decides
   Report report = Loop(model.network, device, data, recipe, options, callbacks).run();
-  model::save(model, *device.backend, options.out);
+  model::save(model, *device.backend, out);
   return report;
 }
 

@@ -1,6 +1,4 @@
 // lesto::Translator: checks what the command line's flags would, and takes texts of several lines.
-#include <mutex>
-
 #include "lesto/translator.h"
 #include "translate/translator.h"
 
@@ -11,7 +9,6 @@ struct Translator::State {
       : translator(folder, {options.device, options.threads, precision_named(options.precision)}) {}
 
   translate::Translator translator;
-  std::mutex turn;
 };
 
 namespace {
@@ -59,9 +56,7 @@ std::vector<std::string> Translator::translate(std::span<const std::string> line
     } while (!rest.empty());
   }
 
-  std::unique_lock lock(state_->turn);
   const auto ranked = state_->translator.translate(single, checked(options));
-  lock.unlock();
 
   std::vector<std::string> translations(lines.size());
   for (std::size_t i = 0; i < single.size(); ++i) {
@@ -76,7 +71,6 @@ std::vector<std::string> Translator::translate(std::span<const std::string> line
 
 std::vector<double> Translator::score(std::span<const std::string> sources,
                                       std::span<const std::string> targets) {
-  const std::lock_guard lock(state_->turn);
   return state_->translator.score(sources, targets);
 }
 

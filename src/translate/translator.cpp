@@ -36,10 +36,16 @@ Translation join(std::span<const Segment> segments, std::span<const std::vector<
 }  // namespace
 
 Translator::Translator(const std::filesystem::path& folder, const DeviceOptions& options)
-    : device_(open_device(options)),
-      model_(model::load(folder, *device_.backend)),
-      workspace_(*device_.backend, device_.narrow) {
-  model_.network.freeze(workspace_);
+    : device_(open_device(options)), model_(model::load(folder, *device_.backend)) {
+  model_.network.freeze(*borrow_workspace());
+}
+
+Translator::~Translator() { delete idle_.load(); }
+
+std::shared_ptr<nn::Workspace> Translator::borrow_workspace() {
+  nn::Workspace* idle = idle_.exchange(nullptr);
+  return {idle != nullptr ? idle : new nn::Workspace(*device_.backend, device_.narrow),
+          [this](nn::Workspace* used) { delete idle_.exchange(used); }};
 }
 
 nn::Tokens Translator::fitting(const text::Tokenizer::Ids& ids, Index line) const {
@@ -72,7 +78,7 @@ std::vector<std::vector<Hypothesis>> Translator::search(const nn::Sentences& sou
       batch.add(sources[s]);
       limits.push_back(options.raw ? longest : std::min(longest, plausible_length(length(s))));
     }
-    auto results = beam_search(model_.network, workspace_, batch, limits, rules);
+    auto results = beam_search(model_.network, *borrow_workspace(), batch, limits, rules);
     for (std::size_t i = 0; i < members.size(); ++i) found[members[i]] = std::move(results[i]);
   }
   return found;
@@ -84,10 +90,14 @@ std::vector<std::vector<Translation>> Translator::translate(std::span<const std:
   const text::Tokenizer& tokenizer = model_.tokenizer;
   // A quarter of the positions leaves any plausible translation its room.
   const Index most_tokens = ceil_div(model_.network.architecture().max_positions, 4);
+  const auto encode = [&](std::string_view part) {
+    return options.raw ? tokenizer.encode_source(part)
+                       : tokenizer.encode_source(text::as_source(part));
+  };
   const auto fits = [&](std::string_view part) {
     constexpr Index kLongestPiece = 64;  // in bytes; spares tokenizing a book to find it too long
     return std::ssize(part) <= most_tokens * kLongestPiece &&
-           std::ssize(tokenizer.encode_source(part)) <= most_tokens;
+           std::ssize(encode(part)) <= most_tokens;
   };
 
   std::vector<std::vector<Segment>> segments;
@@ -98,7 +108,7 @@ std::vector<std::vector<Translation>> Translator::translate(std::span<const std:
     const Index number = first_line + std::ssize(segments);
     segments.push_back(options.raw ? std::vector{Segment{line, true}} : split_line(line, fits));
     for (const Segment& segment : segments.back()) {
-      if (segment.translate) sources.add(fitting(tokenizer.encode_source(segment.text), number));
+      if (segment.translate) sources.add(fitting(encode(segment.text), number));
     }
     first_source.push_back(sources.size());
   }
@@ -124,7 +134,7 @@ std::vector<double> Translator::score(std::span<const std::string> sources,
     pairs.add(fitting(model_.tokenizer.encode_source(sources[i]), i + 1),
               fitting(model_.tokenizer.encode_target(targets[i]), i + 1));
   }
-  return translate::score(model_.network, workspace_, pairs);
+  return translate::score(model_.network, *borrow_workspace(), pairs);
 }
 
 }  // namespace lesto::translate

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <optional>
 
 #include "devices/devices.h"
@@ -30,6 +31,7 @@ struct Translation {
 class Translator {
  public:
   Translator(const std::filesystem::path& folder, const DeviceOptions& options);
+  ~Translator();
 
   const model::Generation& generation() const { return model_.generation; }
 
@@ -43,11 +45,13 @@ class Translator {
 
  private:
   std::vector<std::vector<Hypothesis>> search(const nn::Sentences& sources, const Options& options);
+  // The model is only read, so calls at the same time need no lock, just a workspace each.
+  std::shared_ptr<nn::Workspace> borrow_workspace();
   nn::Tokens fitting(const text::Tokenizer::Ids& ids, Index line) const;
 
   Device device_;
   model::Model model_;
-  nn::Workspace workspace_;
+  std::atomic<nn::Workspace*> idle_ = nullptr;  // owned
 };
 
 }  // namespace lesto::translate

@@ -196,3 +196,18 @@ def test_the_demo_runs(tmp_path):
     assert output.count("  Reference  ") == 8
     assert re.search(r"^BLEU \d", output, re.MULTILINE)
     assert f"build/lesto translate {tmp_path}/it-en" in output.splitlines()[-1]
+
+
+def test_ctrl_c_saves_the_model_after_its_reader_has_gone(corpus, tmp_path):
+    flags = command("train", *corpus, *SPECK, "--steps", 10**8, "--out", tmp_path / "m")
+    with subprocess.Popen(
+        flags, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as run:
+        next(line for line in run.stdout if "step 1 " in line)
+        run.stdout.close()
+        run.send_signal(signal.SIGINT)
+    assert len(translate(tmp_path / "m", ["Ciao."])) == 1
+
+
+def test_the_working_folder_is_not_replaced(corpus, tmp_path):
+    assert "working folder" in refusal("train", *corpus, "--out", ".", cwd=tmp_path)

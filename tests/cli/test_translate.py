@@ -125,3 +125,21 @@ def test_a_wrong_setting_is_named(model, tmp_path, key, value, cause):
 @pytest.mark.parametrize("name", ["train", "translate", "score", "eval", "bench", "bench train"])
 def test_help_has_an_example(name):
     assert f"\n  lesto {name} " in lesto(*name.split(), "--help").stdout
+
+
+def test_decomposed_accents_and_odd_spaces_change_nothing(model):
+    typed = ["Perche\u0301 e\u0300 cosi\u0300?", "Non ho\u00a0fame."]
+    assert translate(model, typed) == translate(model, ["Perché è così?", "Non ho fame."])
+
+
+def test_an_early_failure_leaves_the_output_file_alone(model, tmp_path):
+    kept = tmp_path / "kept"
+    kept.write_text("old")
+    assert "tokens" in refusal("translate", model, "--raw", "-o", kept, stdin="ciao " * 600)
+    assert kept.read_text() == "old"
+
+
+def test_a_search_setting_that_would_be_ignored_is_refused(model, tmp_path):
+    folder = shutil.copytree(model, tmp_path / "model")
+    (folder / "generation_config.json").write_text('{"min_length": 0, "repetition_penalty": 1.2}')
+    assert "repetition_penalty" in refusal("translate", folder)

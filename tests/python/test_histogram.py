@@ -217,3 +217,16 @@ def test_other_types_shapes_and_bins():
     assert_as_numpys(times, times[[5, 6, 1000]])
     assert_as_numpys(times, 4, (int(times[5]), int(times[-5])))
     assert lesto.histogram([0, 1e-310, 4e-310], 2)[0].tolist() == [2, 1]
+
+
+def test_a_product_of_floats_keeps_its_order():
+    for values in (np.tile([8.0, 0.125], 100_000), np.r_[0, np.full(199_999, 5.0)]):
+        assert lesto.reduce_by_index(np.zeros(200_000, int), values, op="multiply") == (
+            values[0] > 0
+        )
+
+
+@pytest.mark.parametrize("values", [[None, 2], ["1", "2"], [np.int64(-1), 2], [2**40, 2]])
+def test_plain_values_are_never_forced_into_the_bins_type(values):
+    with pytest.raises(TypeError, match="expected"):
+        lesto.reduce_by_index([0, 1], values, out=np.zeros(2, "u4"))

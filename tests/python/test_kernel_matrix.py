@@ -220,3 +220,13 @@ def test_the_example_gets_scikit_learns_predictions():
     svm, ridge = python(ROOT / "examples/kernel_methods.py").splitlines()
     assert "450 of 450" in svm
     assert float(ridge.split()[-1]) < 1e-8
+
+
+def test_one_huge_row_leaves_the_others_their_distances():
+    x = np.float32([[0, 0], [1e-25, 0], [1, 0], [5, 0], [3e38, 0]])
+    exact = cdist(x, x)
+    np.testing.assert_allclose(lesto.kernel_matrix(x, kernel="power"), -exact, 1e-7)
+    assert_close(lesto.kernel_matrix(x, gamma=1), np.exp(-(exact**2)), 2)
+    assert lesto.nearest(x[3:4], x, 2)[0].tolist() == [[0, 4]]
+    with pytest.raises(lesto.Error, match="rescale the rows"):
+        lesto.kernel_matrix([[1e200], [0]], gamma="scale")

@@ -68,6 +68,7 @@ X = np.ones((4, 4))
         (X, X, {"threads": 0}, lesto.Error, "from 1 to 1024, got 0"),
         (X, np.ma.array(X, mask=X), {}, TypeError, "masked"),
         (torch.ones(4, 4, requires_grad=True), X, {}, TypeError, "detach"),
+        (torch.ones(4, 4, dtype=complex).conj().imag, X, {}, TypeError, "resolve_neg"),
         (torch.ones(4, 4).bfloat16(), X, {}, TypeError, "bfloat16"),
     ],
 )

@@ -1,6 +1,7 @@
 """Lesto as a guest in a Python process."""
 
 import multiprocessing
+import os
 import signal
 import sys
 import threading
@@ -103,3 +104,40 @@ def test_the_floating_point_mode_neither_leaks_nor_matters(model):
 
 def test_the_module_runs_the_command():
     assert python("-m", "lesto", "--version").startswith("lesto 0.")
+
+
+BUSY = """
+import os, signal, sys, threading, time, numpy, lesto
+translator, generator, x = lesto.Translator(sys.argv[1]), lesto.Generator(1), numpy.ones((900, 900))
+def repeat(call, *args):
+    while True:
+        call(*args)
+lines = ["Ciao a tutti."] * 99
+for job in [(translator.translate, lines), (generator.random, 10**7), (lesto.matmul, x, x)]:
+    threading.Thread(target=repeat, args=job, daemon=True).start()
+time.sleep(0.3)
+"""
+
+
+def test_the_interpreter_exits_past_daemon_threads(model):
+    assert python("-c", BUSY + "print('done')", model) == "done\n"
+
+
+def test_a_child_forked_amid_other_threads_calls_works(model):
+    child = """
+if os.fork() == 0:
+    signal.alarm(60)
+    results = [translator.translate(["Ciao."]), generator.bits(2), lesto.matmul(x[:4], x)]
+    os._exit(sum(map(len, results)))
+print(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    assert python("-c", BUSY + child, model) == "7\n"
+
+
+def test_ctrl_c_ends_the_wait_for_a_stalled_pipe(tmp_path):
+    reading, writing = os.pipe()
+    looks = iter(range(20, -1, -1))
+    with ctrl_c_once(lambda: next(looks) == 0):
+        lesto.train(src=f"/dev/fd/{reading}", tgt=TATOEBA / "test.en", out=tmp_path / "model")
+    os.close(reading)
+    os.close(writing)

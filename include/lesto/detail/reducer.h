@@ -24,6 +24,9 @@ struct Column {
   }
 };
 
+// How freely a bin's values may be combined: one after another, in groups, or anyhow.
+enum class Order : std::uint8_t { serial, kept, any };
+
 // An operator, with its values and bins. The library arranges the work in slots, each a row of
 // `width` accumulators that stands for one bin.
 struct Reducer {
@@ -32,7 +35,7 @@ struct Reducer {
   MatrixView<std::byte> bins;
   std::int64_t value_bytes = 0;
   std::int64_t slot_bytes = 0;
-  bool commutes = false;
+  Order order = Order::kept;
 
   virtual ~Reducer() = default;
 
@@ -58,13 +61,13 @@ template <class T, class Accumulator, class Operator>
 class ReducerOf final : public Reducer {
  public:
   ReducerOf(MatrixView<const T> in, MatrixView<T> out, Accumulator identity, Operator op,
-            bool commutative)
+            Order freedom)
       : out_(out), width_(out.cols), identity_(identity), op_(op) {
     values = bytes_of(in);
     bins = bytes_of(out);
     value_bytes = sizeof(T);
     slot_bytes = width_ * static_cast<std::int64_t>(sizeof(Accumulator));
-    commutes = commutative;
+    order = freedom;
   }
 
   void clear(std::byte* slots, std::int64_t count) const override {

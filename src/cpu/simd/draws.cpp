@@ -6,6 +6,7 @@
 #include <hwy/foreach_target.h>
 
 #include "cpu/simd/math-inl.h"
+#include "cpu/simd/random.h"
 #include "ops/ziggurat.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "cpu/simd/math-inl.h"
+#include "cpu/simd/pairwise.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lesto::cpu::HWY_NAMESPACE {
@@ -43,19 +44,18 @@ void apply(const KernelFunction& function, const View& sums) {
   const KernelOptions& options = function.options;
   const V zero = constant(0);
   const V one = constant(1);
-  const V unit = constant(function.unit);
-  const V gamma = constant(*options.gamma * function.unit);
+  const V gamma = constant(*options.gamma);
   const V coef0 = constant(options.coef0);
-  const V per_theta = constant(function.unit / options.theta);
+  const V per_theta = constant(1 / options.theta);
+  const bool rooted = function.rooted;
+  const auto root = [&](V sum) LESTO_INLINE { return rooted ? sum : Sqrt(sum); };
   // Past this every Matern kernel is 0, and its polynomial is still finite.
   const auto matern_r = [&](V sum, double factor) LESTO_INLINE {
-    return Min(Sqrt(sum) * per_theta * constant(factor), constant(1e4));
+    return Min(root(sum) * per_theta * constant(factor), constant(1e4));
   };
   const Term::Kind term = function.term.kind;
   const auto norm = [&](V sum) LESTO_INLINE {
-    return term == Term::Kind::squared ? Sqrt(sum) * unit
-           : term == Term::Kind::power ? exp_of(sum)
-                                       : sum;
+    return term == Term::Kind::squared ? root(sum) : term == Term::Kind::power ? exp_of(sum) : sum;
   };
   switch (options.kernel) {
     case Kernel::linear:
@@ -67,7 +67,8 @@ void apply(const KernelFunction& function, const View& sums) {
     case Kernel::laplacian:
     case Kernel::chi2:
       return each([&](V sum) LESTO_INLINE {
-        return decay(Neg(gamma * Min(sum, constant(INFINITY)) * unit));
+        const V finite = Min(sum, constant(INFINITY));
+        return decay(Neg(rooted ? gamma * finite * finite : gamma * finite));
       });
     case Kernel::sigmoid:
       return each([&](V sum) LESTO_INLINE { return tanh_of(MulAdd(gamma, sum, coef0)); });
@@ -88,7 +89,7 @@ void apply(const KernelFunction& function, const View& sums) {
         return Min(MulAdd(r, MulAdd(r, constant(1.0 / 3), one), one) * decay(Neg(r)), one);
       });
     case Kernel::cauchy:
-      return each([&](V sum) LESTO_INLINE { return one / MulAdd(Sqrt(sum), per_theta, one); });
+      return each([&](V sum) LESTO_INLINE { return one / MulAdd(root(sum), per_theta, one); });
     case Kernel::wave:
       return each([&](V sum) LESTO_INLINE {
         const V r = Min(sum * per_theta, constant(INFINITY));

@@ -4,6 +4,7 @@
 #define HWY_TARGET_INCLUDE "cpu/simd/strided.cpp"
 #include <hwy/foreach_target.h>
 
+#include "cpu/simd/product.h"
 #include "cpu/simd/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -6,6 +6,7 @@
 #define LESTO_TILE_INL
 #endif
 
+#include "cpu/simd/product.h"
 #include "cpu/simd/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();

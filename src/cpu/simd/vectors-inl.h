@@ -16,7 +16,7 @@
 #include <limits>
 
 #include "cpu/memory.h"
-#include "cpu/simd/kernels.h"
+#include "ops/operations.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lesto::cpu::HWY_NAMESPACE {

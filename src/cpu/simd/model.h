@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cmath>
+
+#include "cpu/isa.h"
+#include "ops/operations.h"
+
+// The inner loops of the model's other operations.
+namespace lesto::cpu {
+
+struct ElementKernels {
+  // Puts epilogue(in) at (row, col) of `out`, which the epilogue's own views line up with.
+  void (*finish)(const ops::Epilogue& epilogue, const ConstView& in, const View& out, Index row,
+                 Index col);
+  void (*add_rows)(const ConstView& in, float* sums);
+  void (*embed)(const ops::Embed& op, Range rows);
+};
+
+struct NormKernels {
+  void (*forward)(const ops::AddNorm& op, Range rows);
+  // Adds the rows' share of the parameters' gradients to d_gain and d_bias, not to those of `op`.
+  void (*backward)(const ops::AddNormBackward& op, Range rows, float* d_gain, float* d_bias);
+};
+
+inline float score_scale(Index head_width) { return 1 / std::sqrt(static_cast<float>(head_width)); }
+
+// Where one head of one sentence lies.
+struct HeadPlace {
+  Index number = 0;
+  Index width = 0;
+  Range queries;
+  Range keys;
+
+  template <class V>
+  V part(const V& all, Range rows) const {
+    return all.block(rows.first, number * width, rows.count, width);
+  }
+  template <class V>
+  V of_queries(const V& all) const {
+    return part(all, queries);
+  }
+  template <class V>
+  V of_keys(const V& all) const {
+    return part(all, keys);
+  }
+  View log_sums(const ops::Attention& op) const {
+    return op.log_sums.block(queries.first, number, queries.count, 1);
+  }
+};
+
+// A block of one head's queries. All but `scores` are filled with zeros up to whole vectors.
+struct SoftmaxBlock {
+  Index head = 0;
+  Index first_query = 0;  // as a row of q
+  Index first_seen = 0;   // keys that the first query sees; when causal, each sees one more
+  View scores;            // f32 [queries, keys]: q k', overwritten
+  View weights;           // narrow: the dropped-out softmax
+  ConstView d_weights;    // f32, backward only: d_out v'
+  View d_scores;          // narrow, backward only
+};
+
+struct AttentionKernels {
+  void (*softmax)(const ops::Attention& op, const SoftmaxBlock& block);
+  void (*softmax_backward)(const ops::AttentionBackward& op, const SoftmaxBlock& block);
+  // `scores` is f32 [heads, at least the row's keys].
+  void (*decode)(const ops::DecodeAttention& op, Index row, View scores);
+};
+
+struct NarrowAttentionKernels {
+  Index widest;
+  void (*forward)(const ops::Attention& op, const HeadPlace& head);
+  void (*backward)(const ops::AttentionBackward& op, const HeadPlace& head);
+};
+
+struct VocabularyKernels {
+  // `spare` holds a row of f32.
+  void (*cross_entropy)(const ops::CrossEntropy& op, Range rows, float* spare);
+  void (*top_k)(const ops::TopK& op, Range rows);
+};
+
+struct OptimizerKernels {
+  double (*sum_squares)(const float* x, Index count);
+  void (*adam)(const ops::Adam& op, Range range, float gradient_scale);
+};
+
+ElementKernels element_kernels(Isa isa);
+NormKernels norm_kernels(Isa isa);
+AttentionKernels attention_kernels(Isa isa);
+NarrowAttentionKernels narrow_attention_kernels(Isa isa);
+VocabularyKernels vocabulary_kernels(Isa isa);
+OptimizerKernels optimizer_kernels(Isa isa);
+
+}  // namespace lesto::cpu

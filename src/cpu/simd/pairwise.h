@@ -1,0 +1,29 @@
+#pragma once
+
+#include "cpu/simd/product.h"
+#include "lesto/kernel_matrix.h"
+
+// The inner loops of kernel matrices.
+namespace lesto::cpu {
+
+// What turns a pair's sum into a kernel's value.
+struct KernelFunction {
+  KernelOptions options;  // with its gamma
+  Term term;
+  bool rooted = false;  // sums of squares come as their roots
+};
+
+template <class T>
+struct PairwiseKernels {
+  // In place; `sums` has room for whole vectors.
+  void (*apply)(const KernelFunction& function, const View& sums);
+  void (*transpose)(const MatrixView<T>& from, const MatrixView<T>& to);
+  T (*dot)(const T* x, const T* y, Index count);
+  // The place of the first element below `limit`, or `count`.
+  Index (*first_below)(const T* x, Index count, T limit);
+};
+
+template <class T>
+PairwiseKernels<T> pairwise_kernels(Isa isa);
+
+}  // namespace lesto::cpu

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "cpu/isa.h"
+#include "lesto/matrix.h"
+#include "ops/operations.h"
+
+// The inner loops of matrix products.
+namespace lesto::cpu {
+
+// Products run on words, one to a lane; a step is one word further along k. The two values of a
+// pair are neighbours along k, and their sums are f32.
+enum class Word : std::uint8_t { f32, bf16_pair, f64 };
+
+// The right-hand factor is packed in panels: a tile's columns side by side, step after step. The
+// last panel is only as wide as its columns, rounded up to whole vectors and padded with zeros.
+struct Panels {
+  const std::byte* words = nullptr;
+  Index cols = 0;
+  Index steps = 0;
+  // If set, b is not packed: its rows are so many words apart, and hold whole vectors.
+  std::optional<Index> stride;
+};
+
+// What a product sums over k, of an element x of a and an element y of b.
+struct Term {
+  enum class Kind : std::uint8_t {
+    product,   // x y
+    squared,   // (x - y)^2
+    absolute,  // |x - y|
+    chi2,      // (x - y)^2 / (x + y), and 0 for two zeros
+    power,     // |x - y|^p. Such sums overflow, so each is kept as the logarithm of its p-th root.
+  };
+
+  Kind kind = Kind::product;
+  double p = 0;
+};
+
+// c = a b + addend, over the first c.cols columns and `steps` steps of b. Each element is one
+// ascending chain of multiply-adds, wherever it lies.
+struct Product {
+  ConstView a;  // [c.rows, at least `steps` words]
+  Panels b;
+  Index steps = 0;
+  View c;            // its rows need room for whole vectors
+  ConstView addend;  // optional, like c; it may be c, or one row with a stride of 0
+  Word word = Word::f32;
+  std::span<const ConstView> upcoming;  // fetched into the cache meanwhile
+  Term term;
+};
+
+struct ProductKernels {
+  Index vector_bytes;
+  Index tile_rows;
+  Index tile_vectors;
+  bool has_pairs;
+  void (*multiply)(const Product& product);
+  // Multiply-adds on registers alone. Returns how many it did.
+  double (*spin)(Word word, Index rounds);
+};
+
+struct DistanceKernels {
+  // For any other term than the product, in f32 or f64.
+  void (*multiply)(const Product& product);
+};
+
+struct PackKernels {
+  // Row-major words; the rows of `out` need room for whole vectors.
+  void (*left)(const ops::Operand& a, Word word, View out);
+  void (*right)(const ops::Operand& b, Word word, std::byte* panels);
+};
+
+// c = alpha a b + beta c for each matrix of three batches in the caller's memory.
+template <class T>
+struct StridedProduct {
+  BatchView<const T> a;
+  BatchView<const T> b;
+  BatchView<T> c;
+  T alpha = 1;
+  T beta = 0;
+};
+
+// The first two give the bits that a Product would, for sums of one block.
+template <class T>
+struct StridedKernels {
+  static constexpr Index kTinyElements = 64;
+
+  void (*by_element)(const StridedProduct<T>& product, Range matrices);
+  // A matrix in each lane, for those of at most kTinyElements.
+  void (*across_batch)(const StridedProduct<T>& product, Range matrices);
+  // c = alpha sums + beta c
+  void (*finish)(const ConstView& sums, const MatrixView<T>& c, T alpha, T beta);
+};
+
+ProductKernels product_kernels(Isa isa);
+DistanceKernels distance_kernels(Isa isa);
+PackKernels pack_kernels(Isa isa);
+template <class T>
+StridedKernels<T> strided_kernels(Isa isa);
+
+}  // namespace lesto::cpu
