@@ -38,6 +38,8 @@ auto* at(const BasicView<B>& view, Index row = 0, Index col = 0) {
 // Temporary memory of the calling thread, given back when this object ends.
 class Scratch {
  public:
+  static constexpr Index kMostKeptBytes = Index{32} << 20;
+
   Scratch();
 
   View take(Index rows, Index cols, DType type = DType::f32) {
@@ -53,8 +55,6 @@ class Scratch {
   }
 
  private:
-  static constexpr Index kMostKeptBytes = Index{32} << 20;
-
   Arena& arena_;
   Arena::Scope scope_;
   std::forward_list<Pages> large_;

@@ -93,7 +93,11 @@ class Histogram {
 
   void run() {
     std::array<Index, kMostChunks> strays;
-    context_.parallel(chunks_, [&](Index chunk) { strays[chunk] = take_chunk(chunk); });
+    context_.parallel(chunks_, [&](Index chunk) {
+      strays[chunk] = Spill::Dealer(spill_, chunk).with_deal([&](auto deal) {
+        return take_chunk(chunk, deal);
+      });
+    });
     const Index stray = *std::min_element(strays.begin(), strays.begin() + chunks_);
     if (stray < locator_.count()) {
       fail("reduce_by_index: index {} at position {} is outside [0, {})", locator_.describe(stray),
@@ -106,68 +110,66 @@ class Histogram {
   }
 
  private:
+  // Where the same few bins keep coming up, each gets several slots.
   Window choose_window() const {
     const Range bins = choose_bins(locator_, reducer_);
-    const bool spread = reducer_.order == detail::Order::any && reducer_.bins.cols == 1 &&
-                        bins.count * reducer_.slot_bytes <= kMostSpreadBytes / 4 &&
-                        locator_.count() >= 64 * bins.count;
-    return {bins, spread ? 2 : 0};
+    const bool may_spread = reducer_.order == detail::Order::any && reducer_.bins.cols == 1 &&
+                            locator_.count() >= 64 * bins.count;
+    const Index bytes = bins.count * reducer_.slot_bytes;
+    const bool skewed = bytes == Spill::kBucketBytes && bins.count < reducer_.bins.rows;
+    return {bins, !may_spread ? 0 : bytes <= kMostSpreadBytes / 4 ? 2 : skewed ? 1 : 0};
   }
 
-  // A power of two, which most numbers of threads divide.
+  // A power of two, which most numbers of threads divide. Past a few, each must cost next to
+  // nothing.
   Index choose_chunks() const {
-    const Index least =
-        std::max(kItemsPerSlot * window_.slots(),
-                 ceil_div(kLeastChunkElements, std::max<Index>(1, reducer_.bins.cols)));
-    return static_cast<Index>(
-        std::bit_floor<std::uint64_t>(std::clamp<Index>(locator_.count() / least, 1, kMostChunks)));
+    const Index least = std::max(kItemsPerSlot * window_.slots(),
+                                 ceil_div(kLeastChunkElements, reducer_.bins.cols));
+    const Index affordable = locator_.count() / least;
+    const Index chunks =
+        std::clamp<Index>(std::max(std::min<Index>(affordable, 8), affordable / 8), 1, kMostChunks);
+    return static_cast<Index>(std::bit_floor<std::uint64_t>(chunks));
   }
 
   // Returns the position of its first index out of range, or else the number of all items.
-  Index take_chunk(Index chunk) {
+  template <class Deal>
+  Index take_chunk(Index chunk, const Deal deal) const {
     const Index size = ceil_div(locator_.count(), chunks_);
     const Index end = std::min(locator_.count(), (chunk + 1) * size);
-    std::byte* slots = slots_ + chunk * chunk_bytes_;
-    const bool has_window = window_.bins.count > 0;
-    if (has_window) reducer_.clear(slots, window_.slots());
-
-    Scratch scratch;
-    auto* outside = scratch.array<Spill::Item>(Spill::kRunItems + Locator::kMostItems);
-    Index waiting = 0;
     const std::uint64_t bin_count = reducer_.bins.rows;
-    const detail::Column all_values{reducer_.values.data, reducer_.values.row_stride};
+    std::byte* slots = slots_ + chunk * chunk_bytes_;
+    if (window_.bins.count > 0) reducer_.clear(slots, window_.slots());
     for (Index first = chunk * size; first < end; first += Locator::kMostItems) {
       const Index count = std::min(Locator::kMostItems, end - first);
-      std::array<std::int64_t, Locator::kMostItems> room;
-      const std::int64_t* bins = locator_.bins({first, count}, room.data());
-      const detail::Column values = all_values.from(first);
+      const auto values =
+          detail::Column{reducer_.values.data, reducer_.values.row_stride}.from(first);
       fetch_ahead(locator_.keys().from(first), count);
       fetch_ahead(values, count);
-      const auto set_aside = [&](Index i) {
+      std::array<std::int64_t, Locator::kMostItems> room;
+      const std::int64_t* bins = locator_.bins({first, count}, room.data());
+      const auto spill = [&](Index i) {
         const bool has_bin = static_cast<std::uint64_t>(bins[i]) < bin_count;
-        if (has_bin) outside[waiting++] = {bins[i], spill_.payload(all_values, first + i)};
+        if (has_bin) deal(bins[i], first + i);
         return has_bin || skip_;
       };
-      std::array<std::uint64_t, Locator::kMostItems / 64> others{};
-      if (has_window) {
-        std::array<std::uint32_t, Locator::kMostItems> numbers;
-        context_.kernels.bins.to_slots(bins, count, window_, numbers.data(), others.data());
-        reducer_.fold(slots, {reinterpret_cast<std::byte*>(numbers.data()), sizeof numbers[0]},
-                      values, count);
+      if (window_.bins.count == 0) {
+        for (Index i = 0; i < count; ++i) {
+          if (!spill(i)) return first + i;
+        }
+        continue;
       }
-      for (Index i = 0; i < count && !has_window; ++i) {
-        if (!set_aside(i)) return first + i;
-      }
-      for (Index word = 0; word < std::ssize(others); ++word) {
-        for (std::uint64_t bits = others[word]; bits != 0; bits &= bits - 1) {
+      std::array<std::uint32_t, Locator::kMostItems> numbers;
+      std::array<std::uint64_t, Locator::kMostItems / 64> outside{};
+      context_.kernels.bins.to_slots(bins, count, window_, numbers.data(), outside.data());
+      reducer_.fold(slots, {reinterpret_cast<std::byte*>(numbers.data()), sizeof numbers[0]},
+                    values, count);
+      for (Index word = 0; word < std::ssize(outside); ++word) {
+        for (std::uint64_t bits = outside[word]; bits != 0; bits &= bits - 1) {
           const Index i = 64 * word + std::countr_zero(bits);
-          if (!set_aside(i)) return first + i;
+          if (!spill(i)) return first + i;
         }
       }
-      if (waiting >= Spill::kRunItems)
-        spill_.add(chunk, std::span(outside, std::exchange(waiting, 0)));
     }
-    spill_.add(chunk, std::span(outside, waiting));
     return locator_.count();
   }
 

@@ -1,60 +1,90 @@
 #pragma once
 
 #include <atomic>
-#include <vector>
+#include <cstring>
 
 #include "cpu/context.h"
 #include "cpu/memory.h"
 
 namespace lesto::cpu {
 
-// The items of a histogram whose bins are too many for private copies. They are sorted, a run at a
-// time, into buckets of bins that fit L2; one task then owns each bucket and folds its items in
-// order.
+// The items of a histogram whose bins are too many for private copies. Each chunk deals its items
+// into buckets of bins that fit L2; one task then owns each bucket and folds its items in order.
+//
+// An item becomes a record: its u32 slot in the bucket, then its value if that is one word, or else
+// its position. A chunk's records for a bucket are a list of pages, each after a pointer to the
+// next.
 class Spill {
- public:
-  static constexpr Index kRunItems = 32768;
-  static constexpr Index kBucketBytes = 256 << 10;
-
-  struct Item {
-    std::int64_t bin;
-    std::uint64_t payload;
+  struct List {
+    std::byte* free;  // in the last page
+    std::byte* end;
+    std::byte* first;
+    Index pages;
   };
 
-  // The value itself if that is one word, and otherwise where to find it.
-  std::uint64_t payload(detail::Column values, Index position) const {
-    if (!carries_values_) return position;
-    return record_bytes_ == 8 ? values.get<std::uint32_t>(position)
-                              : values.get<std::uint64_t>(position);
-  }
+ public:
+  static constexpr Index kBucketBytes = 256 << 10;
 
-  // For at most `items`, which come in `chunks` that each add whole runs and then one more.
+  // For at most `items`. Each of the chunks must have a Dealer, once.
   Spill(const detail::Reducer& reducer, Index items, Index chunks, Scratch& scratch);
 
-  // Chunks may add at the same time.
-  void add(Index chunk, std::span<const Item> items);
+  class Dealer {
+   public:
+    Dealer(Spill& spill, Index chunk);
+
+    // Calls each(deal), where deal(bin, position) takes an item.
+    template <class Each>
+    auto with_deal(const Each& each) {
+      const detail::Column values{spill_.reducer_.values.data, spill_.reducer_.values.row_stride};
+      const auto dealing = [this](auto payload_of) {
+        return [this, payload_of, lists = lists_, shift = spill_.shift_](Index bin,
+                                                                         Index position) {
+          List& list = lists[bin >> shift];
+          if (list.free == list.end) [[unlikely]]
+            turn_page(list);
+          const auto slot = static_cast<std::uint32_t>(bin & ((1 << shift) - 1));
+          const auto payload = payload_of(position);
+          std::byte* record = std::exchange(list.free, list.free + sizeof slot + sizeof payload);
+          std::memcpy(record, &slot, sizeof slot);
+          std::memcpy(record + sizeof slot, &payload, sizeof payload);
+        };
+      };
+      if (!spill_.carries_values_) return each(dealing([](Index i) { return i; }));
+      if (spill_.record_bytes_ == 8)
+        return each(dealing([=](Index i) { return values.get<std::uint32_t>(i); }));
+      return each(dealing([=](Index i) { return values.get<std::uint64_t>(i); }));
+    }
+
+   private:
+    void turn_page(List& list);
+
+    Spill& spill_;
+    List* lists_;
+    Range pages_;  // in hand
+  };
+
   void fold_into_bins(const Context& context) const;
 
  private:
-  // A record is the u32 slot in its bucket, and then the payload in 4 or 8 bytes.
-  struct Run {
-    const std::byte* records;
-    const std::uint32_t* starts;  // of each bucket, and the end
-  };
-
-  void fold_bucket(Index bucket, std::span<const Run> runs) const;
+  template <class Visit>
+  void for_pages(Index bucket, const Visit& visit) const;
+  void fold_bucket(Index bucket) const;
 
   const detail::Reducer& reducer_;
   const int shift_;  // from a bin to its bucket
   const Index buckets_;
+  const Index chunks_;
   const bool carries_values_;
   const Index record_bytes_;
-  const Index chunks_;
-  const Index runs_per_chunk_;
-  std::byte* const records_;
-  std::uint32_t* const starts_;
-  Run* const runs_;  // [chunks, runs_per_chunk]; the unused have no records
-  std::atomic<Index> records_used_ = 0;
+  const Index page_records_;
+  const Index page_bytes_;
+  List* const lists_;  // [chunks, buckets]
+  const Index most_pages_;
+  // The first pages are in memory that the thread keeps, so a small spill touches no new memory.
+  const Index kept_pages_;
+  std::byte* const kept_;
+  std::byte* const further_;
+  std::atomic<Index> pages_used_ = 0;
 };
 
 }  // namespace lesto::cpu
