@@ -5,7 +5,11 @@
 // AVX3_DL stands for avx512_bf16: it is chosen only where the processor has the bf16 instructions,
 // so code under LESTO_NATIVE_BF16 may use them.
 #define HWY_WANT_AVX3_DL
+#ifdef __clang_analyzer__
+#define HWY_COMPILE_ONLY_STATIC  // the linter need not read one source four times
+#else
 #define HWY_COMPILE_ALL_ATTAINABLE
+#endif
 // Tiles are arrays of vectors, which rules out those without a size.
 #define HWY_DISABLED_TARGETS \
   (HWY_SSSE3 | HWY_SSE4 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
@@ -20,7 +24,7 @@
 #define LESTO_NATIVE_BF16 (HWY_TARGET == HWY_AVX3_DL)
 
 // The value that `name` has in the namespace of the target that serves `isa`.
-#if HWY_ARCH_X86
+#if HWY_ARCH_X86 && !defined(HWY_COMPILE_ONLY_STATIC)
 #define LESTO_FOR_ISA(isa, name)               \
   ((isa) == Isa::avx512_bf16 ? N_AVX3_DL::name \
    : (isa) == Isa::avx512    ? N_AVX3::name    \
