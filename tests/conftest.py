@@ -1,5 +1,7 @@
 """What the end-to-end tests share: the program, the example corpus and one trained model."""
 
+import signal
+
 import pytest
 from hypothesis import settings
 
@@ -7,6 +9,8 @@ from tests.support.program import ROOT, TATOEBA, lesto, read_lines, write_lines
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# A shell's background job starts with Ctrl-C ignored, and several tests press it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
