@@ -50,7 +50,8 @@ add_library(lesto_engine STATIC)
 lesto_sources(lesto_engine src/nn src/io src/text src/formats src/model src/translate src/train)
 target_link_libraries(lesto_engine
                       PUBLIC lesto_kernels $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
-                      PRIVATE PkgConfig::lesto_sentencepiece PkgConfig::lesto_icu)
+                      PRIVATE PkgConfig::lesto_sentencepiece PkgConfig::lesto_icu
+                              PkgConfig::lesto_zip)
 add_library(lesto::lesto ALIAS lesto_engine)
 
 add_executable(lesto)

@@ -2,12 +2,13 @@
 
 import argparse
 
-from bench import fills, histograms, kernel_matrices, products, training
+from bench import fills, histograms, kernel_matrices, products, training, translation
 from bench.measure import lesto
 
 SUITES = {
     "train": training.speed,
     "quality": training.quality,
+    "translate": translation.compare,
     "matmul": products.compare,
     "crossover": products.crossover,
     "random": fills.compare,

@@ -16,7 +16,7 @@ struct BenchFlags {
 
 void run_train(const BenchFlags& flags) {
   const auto architecture = architecture_from_flags(flags.shape, "small", flags.vocabulary);
-  const Device device = open_device(flags.device);
+  const Device device = open_training_device(flags.device);
   const training::Workload& workload = flags.workload;
   const training::Measurement result = training::measure_steps(device, architecture, workload);
   const double step_ms = result.profile.step.total.mean_ms;
@@ -42,7 +42,7 @@ void run_train(const BenchFlags& flags) {
 }
 
 void run_peak(const BenchFlags& flags) {
-  const Device device = open_device(flags.device);
+  const Device device = open_training_device(flags.device);
   std::vector types{device.narrow};
   if (flags.device.precision == Precision::automatic && device.narrow != DType::f32) {
     types.insert(types.begin(), DType::f32);

@@ -1,6 +1,7 @@
 #include "commands.h"
 #include "flags.h"
 #include "formats/aligned.h"
+#include "model_name.h"
 #include "output.h"
 #include "text/metrics.h"
 #include "translate/translator.h"
@@ -24,10 +25,9 @@ std::vector<text::Lines> gather(const EvalFlags& flags) {
   }
   if (corpus.source.empty()) return formats::read_aligned(flags.paths, corpus.encoding);
   auto sides = formats::read_aligned({corpus.source, corpus.target}, corpus.encoding);
-  auto translations = translate::Translator(flags.paths[0], flags.device).translate(sides[0], {});
-  for (std::size_t i = 0; i < translations.size(); ++i) {
-    sides[0][i] = std::move(translations[i].front().text);
-  }
+  fetch_model(flags.paths[0]);
+  sides[0] = translate::Translator(flags.paths[0], flags.device)
+                 .best(sides[0], {.languages = corpus.languages});
   return sides;
 }
 

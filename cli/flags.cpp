@@ -47,17 +47,39 @@ void add_encoding_flag(CLI::App& command, std::string& encoding) {
       ->type_name("NAME");
 }
 
+void add_languages_flag(CLI::App& command, std::vector<std::string>& languages) {
+  command.add_option("--langs", languages, "The two languages; picks a model's >>lang<< token")
+      ->type_name("SRC,TGT")
+      ->delimiter(',')
+      ->expected(2)
+      ->allow_extra_args(false);
+}
+
+void add_model_argument(CLI::App& command, std::string& model) {
+  command.add_option("MODEL", model, "A folder, or a name such as Helsinki-NLP/opus-mt-it-en")
+      ->required();
+}
+
+void add_search_flags(CLI::App& command, translate::Options& options) {
+  command.add_option("--beam", options.beam, "Hypotheses to keep; 1 is greedy (the model's)")
+      ->transform(whole_number(1, translate::kWidestBeam));
+  command.add_option("--length-penalty", options.length_penalty, "Above 1 favours longer output")
+      ->transform(real_number(-10, 10));
+  command.add_option("--max-length", options.max_length, "In tokens, start and end included")
+      ->transform(whole_number(2));
+  command.add_option("--batch-tokens", options.batch_tokens, "Source tokens in a batch (512)")
+      ->transform(whole_number(1));
+  command.add_flag("--raw", options.raw, "Give each line to the model as it is, with no guards");
+  add_languages_flag(command, options.languages);
+}
+
 void add_corpus_flags(CLI::App& command, CorpusFlags& flags, bool required) {
   auto* source = command.add_option("--src", flags.source, "Source sentences, one a line");
   auto* target = command.add_option("--tgt", flags.target, "Their translations, line for line");
   source->type_name("FILE")->required(required);
   target->type_name("FILE")->required(required);
   if (!required) target->needs(source->needs(target));
-  command.add_option("--langs", flags.languages, "The two languages")
-      ->type_name("SRC,TGT")
-      ->delimiter(',')
-      ->expected(2)
-      ->allow_extra_args(false);
+  add_languages_flag(command, flags.languages);
   add_encoding_flag(command, flags.encoding);
 }
 
@@ -73,7 +95,7 @@ void add_device_flags(CLI::App& command, DeviceOptions& options) {
       .add_option_function<std::string>(
           "--precision",
           [&options](const std::string& name) { options.precision = precision_named(name); },
-          "auto is bf16 where the processor has it; scores are f32")
+          "auto is bf16 where the processor has it; int8 translates fastest")
       ->check(
           CLI::IsMember(std::vector<std::string>(kPrecisionNames.begin(), kPrecisionNames.end())));
 }

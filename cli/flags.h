@@ -5,6 +5,7 @@
 #include "devices/devices.h"
 #include "train/shape.h"
 #include "train/trainer.h"
+#include "translate/translator.h"
 
 // Flags that several subcommands share.
 namespace lesto::cli {
@@ -28,6 +29,9 @@ struct CorpusFlags {
 
 void add_output_flags(CLI::App& command, OutputFlags& flags);
 void add_encoding_flag(CLI::App& command, std::string& encoding);
+void add_languages_flag(CLI::App& command, std::vector<std::string>& languages);
+void add_model_argument(CLI::App& command, std::string& model);
+void add_search_flags(CLI::App& command, translate::Options& options);
 void add_corpus_flags(CLI::App& command, CorpusFlags& flags, bool required);
 void add_threads_flag(CLI::App& command, int& threads);
 void add_device_flags(CLI::App& command, DeviceOptions& options);

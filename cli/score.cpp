@@ -1,6 +1,7 @@
 #include "commands.h"
 #include "flags.h"
 #include "formats/aligned.h"
+#include "model_name.h"
 #include "output.h"
 #include "translate/translator.h"
 
@@ -19,7 +20,9 @@ void run(ScoreFlags& flags) {
   if (flags.device.precision == Precision::automatic) flags.device.precision = Precision::f32;
   const CorpusFlags& corpus = flags.corpus;
   const auto sides = formats::read_aligned({corpus.source, corpus.target}, corpus.encoding);
-  const auto scores = translate::Translator(flags.model, flags.device).score(sides[0], sides[1]);
+  fetch_model(flags.model);
+  const auto scores =
+      translate::Translator(flags.model, flags.device).score(sides[0], sides[1], corpus.languages);
   Output output;
   if (flags.output.json) return output.write_json({{"scores", scores}});
   output.write(fmt::format("{:.6f}\n", fmt::join(scores, "\n")));
@@ -31,7 +34,7 @@ void add_score(CLI::App& app) {
   const auto flags = std::make_shared<ScoreFlags>();
   CLI::App& command =
       *app.add_subcommand("score", "Print the log-probability of each pair's translation");
-  command.add_option("MODEL", flags->model, "A model's folder")->required();
+  add_model_argument(command, flags->model);
   add_corpus_flags(command, flags->corpus, true);
   add_device_flags(command, flags->device);
   add_output_flags(command, flags->output);

@@ -6,6 +6,7 @@
 
 #include "commands.h"
 #include "flags.h"
+#include "model_name.h"
 #include "output.h"
 #include "progress_bar.h"
 #include "text/learn_vocabulary.h"
@@ -47,7 +48,12 @@ training::Report run_training(const TrainFlags& flags) {
   if (!flags.valid_source.empty() || !flags.valid_target.empty()) {
     validation = formats::read_pairs(flags.valid_source, flags.valid_target, corpus.encoding);
   }
+  if (flags.options.init) fetch_model(*flags.options.init);
   return training::train(std::move(pairs), std::move(validation), flags.options, callbacks);
+}
+
+Json quality_json(const std::optional<Quality>& quality) {
+  return quality ? Json{{"bleu", quality->bleu}, {"chrf", quality->chrf}} : Json();
 }
 
 Json report_json(const training::Report& report) {
@@ -60,7 +66,10 @@ Json report_json(const training::Report& report) {
             {"loss", progress.loss},
             {"parameters", report.parameters},
             {"stopped", report.stopped},
-            {"validation", nullptr}};
+            {"kept_step", report.kept_step},
+            {"validation", nullptr},
+            {"before", quality_json(report.before)},
+            {"after", quality_json(report.after)}};
   if (report.validation) {
     json["validation"] = {{"loss", report.validation->loss}, {"pairs", report.validation->pairs}};
   }
@@ -68,8 +77,35 @@ Json report_json(const training::Report& report) {
   return json;
 }
 
+std::string report_text(const training::Report& report, const training::Options& options) {
+  const std::string why =
+      report.stopped == "early"         ? "validation had stopped improving"
+      : report.stopped == "diverged"    ? "the loss was no longer finite; try a lower --lr"
+      : report.stopped == "interrupted" ? report.stopped
+                                        : fmt::format("--{} reached", report.stopped);
+  std::string text = fmt::format("Saved {} after {} steps in {:.0f} s: {}\n", options.out.string(),
+                                 report.progress.steps, options.started.seconds(), why);
+  if (!report.before || !report.validation) return text;
+  text += report.kept_step == 0
+              ? "Nothing improved on the starting model, so that is what was saved\n"
+              : fmt::format("Kept step {}, which validated best\n", report.kept_step);
+  if (!report.after) return text;
+  text += fmt::format("{:<20}{:>7}{:>7}\n",
+                      fmt::format("{} held-out pairs", report.validation->pairs), "BLEU", "chrF");
+  for (const auto& [name, quality] :
+       {std::pair("before", *report.before), {"after", *report.after}}) {
+    text += fmt::format("{:<20}{:7.2f}{:7.2f}\n", name, quality.bleu, quality.chrf);
+  }
+  if (report.after->chrf < report.before->chrf)
+    text += "The loss fell, but so did chrF: compare the two before you switch\n";
+  return text;
+}
+
 void run(TrainFlags& flags) {
   std::signal(SIGPIPE, SIG_IGN);  // Ctrl-C ends a `tee` at once, and the model is yet to be saved
+  if (flags.options.device.precision == Precision::int8) {
+    throw CLI::ValidationError("--precision int8 is for translating; train in f32 or bf16");
+  }
   flags.options.languages = flags.corpus.languages;
   // The presets that the corpus may choose differ in width and heads; this one fits the most flags.
   architecture_from_flags(flags.options.shape, flags.options.shape.width ? "small" : "base",
@@ -81,11 +117,7 @@ void run(TrainFlags& flags) {
   if (flags.output.json) {
     output.write_json(report_json(report));
   } else {
-    const bool cut = report.stopped == "interrupted";
-    output.write(fmt::format("Saved {} after {} steps in {:.0f} s: {}\n",
-                             flags.options.out.string(), report.progress.steps,
-                             flags.options.started.seconds(),
-                             cut ? "interrupted" : fmt::format("--{} reached", report.stopped)));
+    output.write(report_text(report, flags.options));
   }
   if (report.stopped == "interrupted") throw CLI::RuntimeError(kInterrupted);
 }
@@ -104,7 +136,8 @@ void add_length_flags(CLI::App& command, training::Options& options) {
 void add_train(CLI::App& app) {
   const auto flags = std::make_shared<TrainFlags>();
   training::Options& options = flags->options;
-  CLI::App& command = *app.add_subcommand("train", "Train a model on aligned text files");
+  CLI::App& command =
+      *app.add_subcommand("train", "Train or fine-tune a model on aligned text files");
   add_corpus_flags(command, flags->corpus, true);
   command.add_option("--out", options.out, "The new model's folder")
       ->required()
@@ -117,6 +150,11 @@ void add_train(CLI::App& app) {
   add_shape_flags(command, options.shape);
   command.add_option("--vocab", options.vocabulary, "The most subword pieces to learn")
       ->transform(whole_number(text::kSmallestVocabulary, 1'000'000));
+  auto* init = command.add_option_function<std::string>(
+      "--init", [&options](const std::string& name) { options.init = name; },
+      "Fine-tune this folder or Hugging Face model");
+  init->type_name("MODEL")->excludes("--preset", "--width", "--heads", "--inner", "--layers",
+                                     "--vocab");
   add_length_flags(command, options);
   command.add_option("--batch-tokens", options.batch_tokens, "Target tokens in a batch")
       ->transform(whole_number(1, 10'000'000));
@@ -133,7 +171,8 @@ void add_train(CLI::App& app) {
   add_output_flags(command, flags->output);
   command.footer(
       "What is not given is chosen from the corpus, and printed.\n\n"
-      "Example:\n  lesto train --src corpus.it --tgt corpus.en --minutes 10 --out it-en");
+      "Examples:\n  lesto train --src corpus.it --tgt corpus.en --minutes 10 --out it-en\n"
+      "  lesto train --init it-en --src ours.it --tgt ours.en --out ours");
   command.callback([flags] { run(*flags); });
 }
 

@@ -1,7 +1,9 @@
 #include "commands.h"
 #include "flags.h"
 #include "io/lines.h"
+#include "model_name.h"
 #include "output.h"
+#include "text/unicode.h"
 #include "translate/translator.h"
 
 namespace lesto::cli {
@@ -18,26 +20,29 @@ struct TranslateFlags {
 };
 
 // Enough lines to batch well, but never a wait for more once there is one to answer.
-std::vector<std::string> next_window(io::LineReader& reader) {
+std::vector<std::string> next_window(io::LineReader& reader, bool raw) {
   constexpr std::size_t kWindowBytes = 256 << 10;
   std::vector<std::string> lines;
   for (std::size_t bytes = 0; bytes < kWindowBytes && (lines.empty() || reader.ready());) {
     std::optional<std::string> line = reader.next();
     if (!line) break;
     bytes += line->size() + sizeof(std::string);
-    lines.push_back(std::move(*line));
+    lines.push_back(raw ? std::move(*line) : text::on_one_line(*line));
   }
   return lines;
 }
 
 std::string format_line(const std::vector<translate::Translation>& ranked, bool json) {
-  std::string text;
+  std::string lines;
   Json list;
   for (const translate::Translation& translation : ranked) {
-    text += translation.text + '\n';
-    list.push_back({{"text", translation.text}, {"score", translation.score}});
+    lines += translation.text + '\n';
+    if (!json) continue;
+    list.push_back({{"text", translation.text},
+                    {"score", translation.score},
+                    {"warnings", translation.doubts}});
   }
-  return json ? Output::to_line({{"translations", list}}) : text;
+  return json ? Output::to_line({{"translations", list}}) : lines;
 }
 
 void refuse_same_file(const TranslateFlags& flags) {
@@ -58,16 +63,17 @@ void run(const TranslateFlags& flags) {
   check_nbest(flags.options.beam.value_or(translate::kWidestBeam));
   refuse_same_file(flags);
   io::LineReader reader(flags.input, flags.encoding);
+  fetch_model(flags.model);
   translate::Translator translator(flags.model, flags.device);
   check_nbest(flags.options.beam.value_or(translator.generation().beam));
 
   std::optional<Output> output;  // opened late, so that an early failure leaves the file alone
   for (Index number = 1;;) {
-    const std::vector<std::string> lines = next_window(reader);
+    const std::vector<std::string> lines = next_window(reader, flags.options.raw);
     std::string text;
     for (const auto& ranked : translator.translate(lines, flags.options, number)) {
-      if (ranked.front().cut_short && !flags.output.quiet && !flags.options.raw) {
-        tell(fmt::format("lesto: line {}: the translation was cut at its length limit\n", number));
+      for (const std::string& doubt : ranked.front().doubts) {
+        if (!flags.output.quiet) tell(fmt::format("lesto: line {}: {}\n", number, doubt));
       }
       text += format_line(ranked, flags.output.json);
       ++number;
@@ -84,21 +90,13 @@ void add_translate(CLI::App& app) {
   const auto flags = std::make_shared<TranslateFlags>();
   translate::Options& options = flags->options;
   CLI::App& command = *app.add_subcommand("translate", "Translate text, one line for each line");
-  command.add_option("MODEL", flags->model, "A model's folder")->required();
+  add_model_argument(command, flags->model);
   command.add_option("-i", flags->input, "Default: standard input")->type_name("FILE");
   command.add_option("-o", flags->output_path, "Default: standard output")->type_name("FILE");
   add_encoding_flag(command, flags->encoding);
-  command.add_option("--beam", options.beam, "Hypotheses to keep; 1 is greedy (the model's)")
-      ->transform(whole_number(1, translate::kWidestBeam));
+  add_search_flags(command, options);
   command.add_option("--nbest", options.nbest, "Translations to give for each line (1)")
       ->transform(whole_number(1, translate::kWidestBeam));
-  command.add_option("--length-penalty", options.length_penalty, "Above 1 favours longer output")
-      ->transform(real_number(-10, 10));
-  command.add_option("--max-length", options.max_length, "In tokens, start and end included")
-      ->transform(whole_number(2));
-  command.add_option("--batch-tokens", options.batch_tokens, "Source tokens in a batch (1024)")
-      ->transform(whole_number(1));
-  command.add_flag("--raw", options.raw, "Give each line to the model as it is, with no guards");
   add_device_flags(command, flags->device);
   add_output_flags(command, flags->output);
   command.footer("Example:\n  lesto translate it-en -i letter.it -o letter.en");

@@ -6,6 +6,7 @@
 #include "bindings.h"
 #include "lesto/train.h"
 #include "lesto/translator.h"
+#include "model/hub.h"
 
 namespace lesto::python {
 namespace {
@@ -32,6 +33,7 @@ Corpus corpus_of(const nb::dict& given) {
 TrainOptions train_options(const nb::dict& given) {
   TrainOptions options{.valid = corpus_of(given["valid"])};
   const auto read = [&]<class T>(const char* name, T& field) { field = nb::cast<T>(given[name]); };
+  if (!given["init"].is_none()) options.init = path_of(given["init"]);
   read("langs", options.langs);
   read("preset", options.preset);
   read("width", options.width);
@@ -70,6 +72,18 @@ nb::dict as_dict(const Validation& validation) {
   dict["loss"] = validation.loss;
   dict["pairs"] = validation.pairs;
   return dict;
+}
+
+nb::dict as_dict(const Quality& quality) {
+  nb::dict dict;
+  dict["bleu"] = quality.bleu;
+  dict["chrf"] = quality.chrf;
+  return dict;
+}
+
+template <class T>
+nb::object dict_or_none(const std::optional<T>& value) {
+  return value ? nb::object(as_dict(*value)) : nb::none();
 }
 
 // Holds back what Python raises, Ctrl-C included, so that training can save its model first.
@@ -125,7 +139,10 @@ nb::dict run_training(const nb::dict& corpus, const nb::bytes& out, const nb::di
   nb::dict dict = as_dict(report.progress);
   dict["parameters"] = report.parameters;
   dict["stopped"] = report.stopped;
-  dict["validation"] = report.validation ? nb::object(as_dict(*report.validation)) : nb::none();
+  dict["kept_step"] = report.kept_step;
+  dict["validation"] = dict_or_none(report.validation);
+  dict["before"] = dict_or_none(report.before);
+  dict["after"] = dict_or_none(report.after);
   return dict;
 }
 
@@ -140,12 +157,13 @@ std::pair<Texts, Texts> run_translation(Translator& translator, const Texts& lin
                                         std::optional<std::int64_t> beam,
                                         std::optional<double> length_penalty,
                                         std::optional<std::int64_t> max_length,
-                                        std::optional<std::int64_t> batch_tokens, bool raw) {
+                                        std::optional<std::int64_t> batch_tokens, bool raw,
+                                        const Texts& langs) {
   Texts warnings;
   const TranslateOptions options{
-      beam,       length_penalty,
-      max_length, batch_tokens,
-      raw,        [&](const std::string& warning) { warnings.push_back(warning); }};
+      beam, length_penalty, max_length, batch_tokens, raw, langs, [&](const std::string& warning) {
+        warnings.push_back(warning);
+      }};
   Texts translations = without_gil([&] { return translator.translate(lines, options); });
   return {std::move(translations), std::move(warnings)};
 }
@@ -158,11 +176,13 @@ std::vector<double> run_scoring(Translator& translator, const Texts& sources,
 }  // namespace
 
 void bind_translation(nb::module_& module) {
+  module.def("needs_download",
+             [](const nb::bytes& name) { return model::needs_download(path_of(name)); });
   module.def("train", run_training);
   nb::class_<Translator>(module, "Translator")
       .def("__init__", open)
       .def("translate", run_translation, "lines"_a, "beam"_a.none(), "length_penalty"_a.none(),
-           "max_length"_a.none(), "batch_tokens"_a.none(), "raw"_a)
+           "max_length"_a.none(), "batch_tokens"_a.none(), "raw"_a, "langs"_a)
       .def("score", run_scoring);
 }
 

@@ -99,11 +99,9 @@ TEST_P(Gemm, GivesARowTheSameBitsWhereverItLiesAndHoweverBIsPacked) {
   const Index k = 1100;
   const auto views = on_target([&](Rig& rig) {
     const View a = rig.narrow(m, k);
-    ops::Operand b = ops::transposed(rig.wide(n, k));
-    rig.backend.run(ops::Gemm{{a}, b, rig.wide(m, n, kOutput)});
-    const ops::Tensor room = rig.backend.tensor(1, rig.backend.packed_bytes(b, a.type), DType::u8);
-    rig.backend.run(ops::Pack{b, a.type, room.view});
-    b.packed = room.view;
+    const View weights = rig.wide(n, k);
+    rig.backend.run(ops::Gemm{{a}, ops::transposed(weights), rig.wide(m, n, kOutput)});
+    const ops::Operand b = rig.packed(weights, a.type);
     const View by_row = rig.wide(m, n, kOutput);
     for (Index i = 0; i < m; ++i) {
       rig.backend.run(ops::Gemm{{a.row_range(i, 1)}, b, by_row.row_range(i, 1)});

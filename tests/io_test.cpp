@@ -1,5 +1,6 @@
 #include "io/json.h"
 #include "io/lines.h"
+#include "io/pickle.h"
 #include "io/safetensors.h"
 #include "support/helpers.h"
 
@@ -57,8 +58,8 @@ TEST(Lines, SurviveAnyCutBetweenReads) {
 
 class Safetensors : public testing::Test {
  protected:
-  io::SafetensorsReader open(std::string_view bytes) const {
-    return io::SafetensorsReader(folder_.write("weights", bytes));
+  io::TensorFile open(std::string_view bytes) const {
+    return io::open_safetensors(folder_.write("weights", bytes));
   }
   static std::string with_header(const std::string& json, std::size_t data_bytes) {
     const auto length = std::bit_cast<std::array<char, 8>>(json.size());
@@ -71,10 +72,19 @@ class Safetensors : public testing::Test {
 };
 
 TEST_F(Safetensors, ReadsWhatWasWritten) {
-  const io::SafetensorsReader file = open(good_);
-  EXPECT_EQ(file.tensors().at("b").shape, (io::Shape{1, 2}));
-  EXPECT_EQ(file.read("b"), (std::vector<float>{1, 2}));
-  EXPECT_EQ(file.read("a"), std::vector<float>{-3});
+  const io::TensorFile file = open(good_);
+  EXPECT_EQ(file.tensors.at("b").shape, (io::Shape{1, 2}));
+  std::vector<float> values(3);
+  file.read("b", 0, std::span(values).first(2));
+  file.read("a", 0, std::span(values).last(1));
+  EXPECT_EQ(values, (std::vector<float>{1, 2, -3}));
+}
+
+TEST_F(Safetensors, WidensEveryKindOfHalf) {
+  const std::string header = R"({"t":{"dtype":"F16","shape":[5],"data_offsets":[0,10]}})";
+  std::vector<float> values(5);
+  open(with_header(header, 0) + "\1\0\xff\x83\0\4\xff\x7b\0\xfc"s).read("t", 0, values);
+  EXPECT_EQ(values, (std::vector<float>{0x1p-24, -0x3ffp-24, 0x1p-14, 65504, -INFINITY}));
 }
 
 TEST_F(Safetensors, RefusesAFileOfAnyOtherLength) {
@@ -94,6 +104,15 @@ TEST_F(Safetensors, RefusesHeadersThatLie) {
         R"({"t":7})"s, "[]"s, std::string(200'000, '[') + std::string(200'000, ']')}) {
     EXPECT_TRUE(fails_with("damaged", [&] { open(with_header(json, 8)); })) << json.substr(0, 80);
   }
+}
+
+TEST(Pickle, SurvivesNestingAndCyclesAndHasALimit) {
+  const auto read = [](std::string_view bytes) { return io::Pickle(bytes).root().items.size(); };
+  EXPECT_EQ(read(")" + std::string(1'000'000, '\x85') + "."), 1);
+  EXPECT_EQ(read("]q\1h\1a."), 1);
+  EXPECT_TRUE(fails_with("more than", [&] { read(std::string(3'000'000, 'N')); }));
+  EXPECT_TRUE(fails_with("cut short", [&] { read("X\xff\xff\xff\x7f."); }));
+  EXPECT_TRUE(fails_with("balance", [&] { read("N(bt."); }));
 }
 
 TEST(Json, NamesTheFileAndTheKey) {

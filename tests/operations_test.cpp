@@ -88,9 +88,13 @@ TEST_P(Operations, AnIndexOutOfRangeIsNamed) {
 
 TEST_P(Operations, Embed) {
   for_each_shape([](Rig& rig, Index rows, Index cols) {
-    rig.backend.run(ops::Embed{rig.indices(rows, 11), rig.indices(rows, 6), rig.wide(11, cols),
-                               rig.wide(6, cols), 2.5, rig.mask(rows, cols),
-                               rig.wide(rows, cols, kOutput)});
+    const View table = rig.weights(150, cols);
+    for (const ops::Operand& form :
+         {ops::transposed(table), rig.packed(table, rig.narrow_type())}) {
+      rig.backend.run(ops::Embed{rig.indices(rows, 150), rig.indices(rows, 6), form,
+                                 rig.wide(6, cols), 2.5, rig.mask(rows, cols),
+                                 rig.wide(rows, cols, kOutput)});
+    }
   });
 }
 
@@ -213,22 +217,28 @@ TEST_P(Operations, CrossEntropyDoesNotHideWhatIsNotFinite) {
   }
 }
 
-TEST_P(Operations, TopK) {
-  for_each_shape([](Rig& rig, Index rows, Index cols) {
-    const View logits = rig.weights(rows, cols);  // in bf16, with many ties
-    for (const Index k : {Index{1}, std::min<Index>(6, cols), cols}) {
-      rig.backend.run(ops::TopK{logits, rig.wide(rows, k, kOutput), rig.integers(rows, k, {})});
-    }
-  });
+TEST_P(Operations, Predict) {
+  for (const Index classes : {2, 15, 16, 17, 511, 512, 513, 2100}) {
+    expect_matches_reference(
+        [&](Rig& rig) {
+          const ops::Operand table = rig.packed(rig.weights(classes, 20), rig.narrow_type());
+          for (const Index k : {Index{1}, std::min<Index>(17, classes)}) {
+            rig.backend.run(ops::Predict{rig.narrow(13, 20, {30}), table, rig.wide(1, classes),
+                                         rig.wide(13, k, kOutput), rig.integers(13, k, {})});
+          }
+        },
+        8, 30);
+  }
 }
 
-TEST_P(Operations, TopKGivesTiesToTheLowerIndex) {
-  std::vector<float> logits(40, -kInfinity);
-  logits[37] = logits[3] = logits[20] = 1;
-  const std::vector<double> best = of_row(logits, [](Rig& rig, View row) {
-    rig.backend.run(ops::TopK{row, rig.wide(1, 5), rig.integers(1, 5, {})});
+TEST_P(Operations, PredictGivesTiesToTheLowerIndex) {
+  std::vector<float> logits(1500, -kInfinity);
+  logits[1400] = logits[3] = logits[20] = 1;
+  const std::vector<double> best = of_row(logits, [](Rig& rig, View bias) {
+    rig.backend.run(ops::Predict{rig.narrow(1, 2, {0}), ops::transposed(rig.wide(bias.cols, 2)),
+                                 bias, rig.wide(1, 3), rig.integers(1, 3, {})});
   });
-  EXPECT_EQ(best, (std::vector<double>{3, 20, 37, 0, 1}));
+  EXPECT_EQ(best, (std::vector<double>{3, 20, 1400}));
 }
 
 TEST_P(Operations, AdamClipsLargeGradientsAndSkipsThoseNotFinite) {

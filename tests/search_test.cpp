@@ -3,18 +3,19 @@
 
 #include "support/helpers.h"
 #include "support/reference_backend.h"
-#include "text/unicode.h"
 #include "translate/beam_search.h"
 #include "translate/score.h"
-#include "translate/segments.h"
 
 namespace lesto::test {
 namespace {
 
 class BeamSearch : public testing::Test {
  protected:
-  std::vector<translate::Hypothesis> search(Index limit, const translate::Search& rules) {
-    return translate::beam_search(network_, workspace_, source_, {&limit, 1}, rules)[0];
+  std::vector<translate::Hypothesis> search(Index limit, translate::Search rules) {
+    rules.longest = limit;
+    rules.forced_last = architecture_.end_id;
+    rules.banned = {architecture_.pad_id};
+    return translate::beam_search(network_, workspace_, source_, rules)[0];
   }
 
   double log_probability(const std::vector<std::int32_t>& target) {
@@ -50,45 +51,9 @@ TEST_F(BeamSearch, ALimitOfOneLeavesOnlyTheEndToken) {
 }
 
 TEST_F(BeamSearch, CanBeForbiddenToSayNothing) {
-  const auto found = search(3, {.beam = 500, .may_be_empty = false});
+  const auto found = search(3, {.beam = 500, .guarded = true});
   EXPECT_EQ(found.size(), 11 + 11 * 11);
   for (const auto& hypothesis : found) EXPECT_FALSE(hypothesis.tokens.empty());
-}
-
-std::vector<std::string> shown(std::string_view line, std::size_t most_bytes) {
-  std::vector<std::string> parts;
-  const auto fits = [&](std::string_view part) { return part.size() <= most_bytes; };
-  for (const auto& [text, translate] : translate::split_line(line, fits)) {
-    parts.push_back(translate ? fmt::format("[{}]", text) : std::string(text));
-  }
-  return parts;
-}
-
-TEST(SplitLine, CopiesWhatHasNoLetterAndCutsAtTheStrongestMark) {
-  using Parts = std::vector<std::string>;
-  EXPECT_EQ(shown("", 99), Parts{});
-  EXPECT_EQ(shown(" --- 12:30", 99), Parts{" --- 12:30"});
-  EXPECT_EQ(shown("\t Ciao. ", 99), (Parts{"\t ", "[Ciao.]", " "}));
-  EXPECT_EQ(shown("One two. Six, ten and more", 20),
-            (Parts{"[One two.]", " ", "[Six, ten and more]"}));
-  EXPECT_EQ(shown("東京東京", 6), (Parts{"[東京]", "[東京]"}));
-}
-
-TEST(SplitLine, LosesNothingOfRandomLines) {
-  const std::u32string alphabet = U"abé東😀 .,\t7";
-  std::mt19937 random(1);
-  for (int round = 0; round < 300; ++round) {
-    std::u32string characters(random() % 200, ' ');
-    for (char32_t& c : characters) c = alphabet[random() % (1 + round % alphabet.size())];
-    const std::string line = text::to_utf8(characters);
-    const auto fits = [](std::string_view part) { return part.size() <= 16; };
-    std::string joined;
-    for (const auto& segment : translate::split_line(line, fits)) {
-      ASSERT_TRUE(!segment.translate || fits(segment.text)) << line;
-      joined += text::on_one_line(segment.text);  // would mar half a character
-    }
-    ASSERT_EQ(joined, line);
-  }
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "support/helpers.h"
+#include "text/extend_vocabulary.h"
 #include "text/learn_vocabulary.h"
 #include "text/unicode.h"
 
@@ -24,9 +25,9 @@ TEST(Tokenizer, GivesAnyTextBackUnchanged) {
   // Whether the vocabulary has met such text or not.
   for (const text::Tokenizer& tokenizer : {learn({"the cat"}, 400), learn(texts, 400)}) {
     for (const std::string& text : texts) {
-      const text::Tokenizer::Ids ids = tokenizer.encode_target(text);
-      ASSERT_EQ(tokenizer.decode(ids), text);
-      ASSERT_EQ(std::ranges::find(ids, tokenizer.end_id()), ids.end() - 1);
+      const text::Ids ids = tokenizer.target.encode(text);
+      ASSERT_EQ(tokenizer.target.decode(ids), text);
+      ASSERT_EQ(std::ranges::find(ids, tokenizer.target.vocabulary.end_id()), ids.end() - 1);
     }
   }
 }
@@ -38,12 +39,23 @@ TEST(Tokenizer, TheSizeIsACeilingWhateverTheCorpus) {
        {std::string("a"), std::string("\x01"), text::to_utf8(many), std::string(100'000, 'x')}) {
     for (const Index size : {text::kSmallestVocabulary, Index{1000}}) {
       const text::Tokenizer tokenizer = learn({sentence}, size);
-      EXPECT_LE(std::ssize(tokenizer.pieces()), size);
-      EXPECT_EQ(tokenizer.end_id(), 0);
-      EXPECT_EQ(tokenizer.pad_id(), std::ssize(tokenizer.pieces()) - 1);
-      EXPECT_EQ(tokenizer.decode(tokenizer.encode_source(sentence)), sentence);
+      EXPECT_LE(tokenizer.target.vocabulary.size(), size);
+      EXPECT_EQ(tokenizer.target.vocabulary.end_id(), 0);
+      EXPECT_EQ(tokenizer.target.vocabulary.pad_id(), tokenizer.target.vocabulary.size() - 1);
+      EXPECT_EQ(tokenizer.target.decode(tokenizer.source.encode(sentence)), sentence);
     }
   }
+}
+
+TEST(Tokenizer, GrowsByWhatACorpusNeedsAndKeepsItsIds) {
+  const text::Tokenizer old = learn({"the cat sat on the mat"}, 400);
+  const std::vector<std::string_view> sources{"the 猫"}, targets{"{cat}"};
+  const text::Tokenizer grown = text::extend_vocabulary(old, sources, targets);
+  EXPECT_FALSE(old.source.known_pieces(sources[0]));
+  EXPECT_EQ(grown.source.known_pieces(sources[0]), 3);
+  EXPECT_EQ(grown.target.decode(grown.target.encode(targets[0])), targets[0]);
+  EXPECT_EQ(grown.source.encode("the cat é"), old.source.encode("the cat é"));
+  EXPECT_EQ(grown.target.vocabulary.pad_id(), old.target.vocabulary.pad_id() + 3);
 }
 
 TEST(Unicode, OneLineHasNoBreakAndNoHalfCharacter) {

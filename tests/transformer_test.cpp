@@ -36,6 +36,8 @@ std::vector<nn::Architecture> variants(nn::Architecture architecture) {
         std::pair(false, Activation::gelu)}) {
     architecture.post_norm = post_norm;
     architecture.activation = activation;
+    architecture.source_vocabulary = all.empty() ? 0 : architecture.vocabulary + 2;
+    architecture.tied_output = all.size() < 2;
     all.push_back(architecture);
   }
   return all;
@@ -52,7 +54,8 @@ TEST(Transformer, GradientsMatchFiniteDifferences) {
     for (const auto& [name, role, slot] : network.parameters().table()) {
       for (Index i = 0; nn::trains(role) && i < slot.rows * slot.cols; ++i) {
         const double got = analytic.values[slot.offset + i];
-        if (role == nn::Role::embedding && i / slot.cols == architecture.pad_id) {
+        if (role == nn::Role::embedding && name != nn::kOutputTable &&
+            i / slot.cols == architecture.pad_id) {
           ASSERT_EQ(got, 0);
           continue;
         }
@@ -109,14 +112,21 @@ TEST_P(TransformerOn, GradientsMatchTheReference) {
 
 TEST_P(TransformerOn, AScoreDoesNotDependOnItsBatchOrOnPacking) {
   const nn::Architecture architecture = wider_architecture();
-  nn::Transformer network = random_network(architecture, *backend_);
+  const nn::Transformer network = random_network(architecture, *backend_);
   const nn::Batch pairs = random_batch(architecture, 20, 60);
-  const std::vector<double> together = translate::score(network, workspace_, pairs);
-  network.freeze(workspace_);
+  const std::vector<double> unpacked = translate::score(network, workspace_, pairs);
+  nn::Transformer frozen(architecture);
+  const auto weights = [&](const nn::Parameter& parameter, Range rows, std::span<float> out) {
+    backend_->read(network.parameters()[parameter.slot].row_range(rows.first, rows.count),
+                   out.data());
+  };
+  frozen.load_frozen(*backend_, weights, workspace_.narrow);
+  const std::vector<double> together = translate::score(frozen, workspace_, pairs);
   for (Index i = 0; i < pairs.size(); ++i) {
     nn::Batch alone;
     alone.add(pairs.source[i], pairs.target[i]);
-    EXPECT_EQ(translate::score(network, workspace_, alone)[0], together[i]);
+    EXPECT_EQ(translate::score(frozen, workspace_, alone)[0], together[i]);
+    EXPECT_NEAR(together[i], unpacked[i], bf16() ? 0.2 : 0);  // packing rounds the embedding too
   }
 }
 
@@ -128,7 +138,7 @@ TEST_P(TransformerOn, DecodingWithTheCacheAgreesWithTheWholePass) {
     std::array<std::vector<std::int32_t>, 2> targets;
     std::array<double, 2> sums{};
     {
-      nn::Decoding decoding(network, workspace_, sources);
+      nn::Decoding decoding(network, workspace_, sources, 1);
       std::vector<nn::Decoding::Row> rows{{0, 0, architecture.pad_id}, {1, 0, architecture.pad_id}};
       for (Index step = 0; step < 40; ++step) {
         const auto next = decoding.step(rows, 3);

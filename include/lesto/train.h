@@ -27,6 +27,7 @@ struct Corpus {
 
 // The flags of `lesto train`. What is not set is chosen from the corpus.
 struct TrainOptions {
+  std::optional<std::filesystem::path> init{};  // a model to fine-tune
   Corpus valid{};
   std::vector<std::string> langs{};
   std::optional<std::string> preset{};
@@ -79,14 +80,24 @@ struct TrainCallbacks {
   std::function<bool()> interrupted = [] { return false; };
 };
 
+// Of translations of the validation pairs.
+struct Quality {
+  double bleu = 0;
+  double chrf = 0;
+};
+
 struct TrainReport {
   TrainProgress progress;
   std::int64_t parameters = 0;
-  std::string stopped;  // "steps", "epochs", "minutes" or "interrupted"
-  std::optional<Validation> validation;
+  // "steps", "epochs", "minutes" or "interrupted"; fine-tuning may also stop "early" or "diverged".
+  std::string stopped;
+  std::int64_t kept_step = 0;  // whose weights were saved; 0 if fine-tuning improved nothing
+  std::optional<Validation> validation;  // of those weights
+  std::optional<Quality> before;         // fine-tuning, and after it
+  std::optional<Quality> after;
 };
 
-// Learns a vocabulary and a model, and saves them as the new folder `out`.
+// Learns a vocabulary and a model, or fine-tunes one, and saves the new folder `out`.
 TrainReport train(Corpus corpus, const std::filesystem::path& out, const TrainOptions& options = {},
                   const TrainCallbacks& callbacks = {});
 

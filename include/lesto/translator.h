@@ -26,11 +26,13 @@ struct TranslateOptions {
   std::optional<std::int64_t> max_length{};
   std::optional<std::int64_t> batch_tokens{};
   bool raw = false;
-  // Told of each translation that may be incomplete.
+  std::vector<std::string> langs{};  // source and target, for a model that writes several
+  // Told of each translation that a person should look at, and why.
   std::function<void(const std::string&)> warn = [](const std::string&) {};
 };
 
-// A model folder, loaded. Threads may share one. Text is UTF-8.
+// A model folder, or a model in the Hugging Face cache by its name, loaded. Threads may share one.
+// Text is UTF-8.
 class Translator {
  public:
   explicit Translator(const std::filesystem::path& folder, const TranslatorOptions& options = {});
@@ -38,7 +40,7 @@ class Translator {
   Translator(Translator&& other) noexcept;
   Translator& operator=(Translator&& other) noexcept;
 
-  // One for each. Unless raw, each LF and CR within a text stays where it is.
+  // One for each. Unless raw, each line break within a text stays where it is.
   std::vector<std::string> translate(std::span<const std::string> lines,
                                      const TranslateOptions& options = {});
 

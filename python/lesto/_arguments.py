@@ -73,3 +73,9 @@ def thread_count(threads: int | None) -> int:
 def check_device(device: str) -> None:
     if device not in ("auto", "cpu"):
         raise Error(f"there is no device {device!r}: this release runs on the CPU only")
+
+
+def languages(value: Iterable[str] | str | None) -> list[str]:
+    if value is None:
+        return []
+    return texts("langs", value.split(",") if isinstance(value, str) else value)

@@ -7,7 +7,18 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
 from lesto import _lesto
-from lesto._arguments import FilePath, path, real, text, texts, thread_count, whole, wrong_type
+from lesto._arguments import (
+    FilePath,
+    languages,
+    path,
+    real,
+    text,
+    texts,
+    thread_count,
+    whole,
+    wrong_type,
+)
+from lesto._hub import fetch
 from lesto._lesto import Error
 
 Pairs = Iterable[Sequence[str]]
@@ -16,6 +27,11 @@ Pairs = Iterable[Sequence[str]]
 class ValidationReport(TypedDict):
     loss: float
     pairs: int
+
+
+class Quality(TypedDict):
+    bleu: float
+    chrf: float
 
 
 class TrainReport(TypedDict):
@@ -28,7 +44,10 @@ class TrainReport(TypedDict):
     loss: float
     parameters: int
     stopped: str
+    kept_step: int
     validation: ValidationReport | None
+    before: Quality | None
+    after: Quality | None
 
 
 class _Listener:
@@ -52,6 +71,13 @@ class _Listener:
 
     def validated(self, step: int, loss: float) -> None:
         self.note(f"Step {step}: validation loss {loss:.3f}")
+
+    def finished(self, report: TrainReport) -> None:
+        if report["kept_step"] == 0:
+            self.note("Nothing improved on the starting model, so that is what was saved")
+        for name, quality in (("Before", report["before"]), ("After", report["after"])):
+            if quality:
+                self.note(f"{name}: BLEU {quality['bleu']:.2f}, chrF {quality['chrf']:.2f}")
 
 
 def _pair(name: str, value: object) -> list[str]:
@@ -89,6 +115,7 @@ def _optional(check: Callable[[str, object], object], **values: object) -> dict[
 def train(
     pairs_or_path: Pairs | None = None,
     out: FilePath | None = None,
+    init: FilePath | None = None,
     *,
     src: FilePath | None = None,
     tgt: FilePath | None = None,
@@ -120,19 +147,19 @@ def train(
 ) -> TrainReport:
     """Trains a model on (source, target) pairs, or on the files `src` and `tgt`, and saves it.
 
-    `out` is the new model's folder. The other arguments are the flags of `lesto train`. After the
-    first step, Ctrl-C saves the model as it stands before it raises KeyboardInterrupt.
+    `out` is the new model's folder, and `init` a model to fine-tune. The other arguments are the
+    flags of `lesto train`. After the first step, Ctrl-C saves before it raises KeyboardInterrupt.
     """
     folder = path("out", out)
     if pairs_or_path is None and src is None and tgt is None:
         raise Error("expected pairs, or src and tgt, got neither")
-    langs, layers = () if langs is None else langs, () if layers is None else layers
+    layers = () if layers is None else layers
     settings = {
         **_optional(text, preset=preset, optimizer=optimizer),
         **_optional(whole, width=width, heads=heads, inner=inner, vocab=vocab, steps=steps),
         **_optional(whole, epochs=epochs, batch_tokens=batch_tokens, accumulate=accumulate),
         **_optional(real, minutes=minutes, lr=lr, dropout=dropout, inner_dropout=inner_dropout),
-        "langs": texts("langs", langs.split(",") if isinstance(langs, str) else langs),
+        "langs": languages(langs),
         "layers": [
             whole("layers", n) for n in (layers if isinstance(layers, Iterable) else [layers])
         ],
@@ -143,4 +170,8 @@ def train(
         "valid": _corpus("valid", valid, valid_src, valid_tgt, encoding),
     }
     corpus = _corpus("pairs", pairs_or_path, src, tgt, encoding)
-    return _lesto.train(corpus, folder, settings, _Listener(quiet))
+    settings["init"] = None if init is None else fetch(path("init", init))
+    listener = _Listener(quiet)
+    report: TrainReport = _lesto.train(corpus, folder, settings, listener)
+    listener.finished(report)
+    return report

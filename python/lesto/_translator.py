@@ -1,14 +1,15 @@
 """Translating and scoring."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from lesto import _lesto
-from lesto._arguments import FilePath, path, real, text, texts, thread_count, whole
+from lesto._arguments import FilePath, languages, path, real, text, texts, thread_count, whole
+from lesto._hub import fetch
 
 
 class Translator:
-    """A model folder, loaded. Threads may share one."""
+    """A model folder, or a Hugging Face model by its name, loaded. Threads may share one."""
 
     def __init__(
         self,
@@ -18,7 +19,7 @@ class Translator:
         device: str = "auto",
     ) -> None:
         self._core = _lesto.Translator(
-            path("folder", folder),
+            fetch(path("folder", folder)),
             text("device", device),
             text("precision", precision),
             thread_count(threads),
@@ -33,8 +34,9 @@ class Translator:
         max_length: int | None = None,
         batch_tokens: int | None = None,
         raw: bool = False,
+        langs: Sequence[str] | str | None = None,
     ) -> list[str]:
-        """One translation for each line. Unless `raw`, each LF and CR in it stays where it is.
+        """One translation for each line. Unless `raw`, each line break in it stays where it is.
 
         The arguments are the flags of `lesto translate`. The beam is the model's, usually 4.
         """
@@ -45,6 +47,7 @@ class Translator:
             None if max_length is None else whole("max_length", max_length),
             None if batch_tokens is None else whole("batch_tokens", batch_tokens),
             bool(raw),
+            languages(langs),
         )
         for doubt in doubts:
             warnings.warn(doubt, stacklevel=2)

@@ -9,14 +9,14 @@
 
 namespace lesto {
 
-enum class DType : std::uint8_t { f32, bf16, f64, i32, u8 };
+enum class DType : std::uint8_t { f32, bf16, f64, i32, u8, i8 };
 
-inline constexpr std::array<std::uint8_t, 5> kTypeSizes{4, 2, 8, 4, 1};
+inline constexpr std::array<std::uint8_t, 6> kTypeSizes{4, 2, 8, 4, 1, 1};
 
 constexpr Index size_of(DType type) { return kTypeSizes[static_cast<int>(type)]; }
 
 constexpr std::string_view name_of(DType type) {
-  return std::array{"f32", "bf16", "f64", "i32", "u8"}[static_cast<int>(type)];
+  return std::array{"f32", "bf16", "f64", "i32", "u8", "int8"}[static_cast<int>(type)];
 }
 
 // The upper half of an f32: the same range, eight significant bits.

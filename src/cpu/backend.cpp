@@ -1,6 +1,7 @@
 #include "cpu/backend.h"
 
 #include <cstring>
+#include <thread>
 
 #include "cpu/loops.h"
 #include "cpu/memory.h"
@@ -31,33 +32,66 @@ class CpuBackend final : public ops::Backend {
     if (from.size() > 0) std::memcpy(to, at<std::byte>(from), from.size() * size_of(from.type));
   }
 
+  Index streams() const override { return context_.threads; }
+  // A thread for each task, so that none ever waits for another.
+  void side_by_side(Index count, const std::function<void(Index)>& task) override {
+    struct Abandoned {};
+    std::atomic<bool> failed = false;
+    const std::thread::id caller = std::this_thread::get_id();
+    pool_.run(count, context_.threads, [&](Index i) {
+      // The caller keeps its own way of being interrupted, and the others follow it.
+      std::optional<Interruption> follower;
+      if (std::this_thread::get_id() != caller) {
+        follower.emplace([&] {
+          if (failed) throw Abandoned();
+        });
+      }
+      const bool was_alone = std::exchange(alone_, count > 1);
+      try {
+        task(i);
+      } catch (const Abandoned&) {  // NOLINT(bugprone-empty-catch): the cause is on its way
+      } catch (...) {
+        failed = true;
+        alone_ = was_alone;
+        throw;
+      }
+      alone_ = was_alone;
+    });
+  }
+
   Index packed_bytes(const ops::Operand& b, DType a_type) const override {
     return cpu::packed_bytes(context_.kernels, b, a_type);
   }
 
  private:
-  void execute(const ops::Gemm& op) override { cpu::run(context_, op); }
-  void execute(const ops::Pack& op) override { cpu::run(context_, op); }
-  void execute(const ops::Convert& op) override { cpu::run(context_, op); }
-  void execute(const ops::Zero& op) override { cpu::run(context_, op); }
-  void execute(const ops::ColumnSums& op) override { cpu::run(context_, op); }
-  void execute(const ops::ReduceByIndex& op) override { cpu::run(context_, op); }
-  void execute(const ops::UniformFill& op) override { cpu::run(context_, op); }
-  void execute(const ops::MaskFill& op) override { cpu::run(context_, op); }
-  void execute(const ops::Embed& op) override { cpu::run(context_, op); }
-  void execute(const ops::AddNorm& op) override { cpu::run(context_, op); }
-  void execute(const ops::AddNormBackward& op) override { cpu::run(context_, op); }
-  void execute(const ops::Attention& op) override { cpu::run(context_, op); }
-  void execute(const ops::AttentionBackward& op) override { cpu::run(context_, op); }
-  void execute(const ops::DecodeAttention& op) override { cpu::run(context_, op); }
-  void execute(const ops::CrossEntropy& op) override { cpu::run(context_, op); }
-  void execute(const ops::TopK& op) override { cpu::run(context_, op); }
-  void execute(const ops::SumSquares& op) override { cpu::run(context_, op); }
-  void execute(const ops::Adam& op) override { cpu::run(context_, op); }
+  void execute(const ops::Gemm& op) override { cpu::run(context(), op); }
+  void execute(const ops::Pack& op) override { cpu::run(context(), op); }
+  void execute(const ops::Convert& op) override { cpu::run(context(), op); }
+  void execute(const ops::Zero& op) override { cpu::run(context(), op); }
+  void execute(const ops::ColumnSums& op) override { cpu::run(context(), op); }
+  void execute(const ops::ReduceByIndex& op) override { cpu::run(context(), op); }
+  void execute(const ops::UniformFill& op) override { cpu::run(context(), op); }
+  void execute(const ops::MaskFill& op) override { cpu::run(context(), op); }
+  void execute(const ops::Embed& op) override { cpu::run(context(), op); }
+  void execute(const ops::AddNorm& op) override { cpu::run(context(), op); }
+  void execute(const ops::AddNormBackward& op) override { cpu::run(context(), op); }
+  void execute(const ops::Attention& op) override { cpu::run(context(), op); }
+  void execute(const ops::AttentionBackward& op) override { cpu::run(context(), op); }
+  void execute(const ops::DecodeAttention& op) override { cpu::run(context(), op); }
+  void execute(const ops::CrossEntropy& op) override { cpu::run(context(), op); }
+  void execute(const ops::Predict& op) override { cpu::run(context(), op); }
+  void execute(const ops::SumSquares& op) override { cpu::run(context(), op); }
+  void execute(const ops::Adam& op) override { cpu::run(context(), op); }
+
+  const Context& context() const { return alone_ ? one_thread_ : context_; }
+
+  static inline thread_local bool alone_ = false;
 
   Kernels kernels_;
   ThreadPool pool_;
   Context context_{.kernels = kernels_, .pool = pool_, .denormals = Denormals::flushed};
+  Context one_thread_{
+      .kernels = kernels_, .pool = pool_, .threads = 1, .denormals = Denormals::flushed};
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 #include "core/stopwatch.h"
 #include "cpu/loops.h"
 #include "cpu/multiplier.h"
-#include "cpu/product.h"
+#include "cpu/quantized.h"
 
 namespace lesto::cpu {
 namespace {
@@ -20,6 +20,7 @@ void run(const Context& context, const ops::Gemm& op) {
   product.finish = [&](const ConstView& sums, Index row, Index col) {
     context.kernels.element.finish(op.epilogue, sums, op.c, row, col);
   };
+  if (op.b.quantized()) return QuantizedProduct(context, op.a.view, op.b).multiply(product.finish);
   if (op.c.type == DType::f32 && is_one_addition(epilogue)) {
     const ConstView biases{epilogue.bias.buffer, epilogue.bias.offset, op.c.rows, op.c.cols, 0};
     product.out = op.c;

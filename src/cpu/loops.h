@@ -9,6 +9,7 @@ namespace lesto::cpu {
 // product.cpp
 Index packed_bytes(const Kernels& kernels, const ops::Operand& b, DType a_type);
 void run(const Context& context, const ops::Pack& op);
+void unpack_column(const Kernels& kernels, const ops::Operand& b, Index col, float* out);
 
 // gemm.cpp
 double measure_peak(const Context& context, DType type);
@@ -29,7 +30,9 @@ void run(const Context& context, const ops::Embed& op);
 void run(const Context& context, const ops::AddNorm& op);
 void run(const Context& context, const ops::AddNormBackward& op);
 void run(const Context& context, const ops::CrossEntropy& op);
-void run(const Context& context, const ops::TopK& op);
+
+// predict.cpp
+void run(const Context& context, const ops::Predict& op);
 
 // random.cpp
 void run(const Context& context, const ops::RandomFill& fill, void* out);

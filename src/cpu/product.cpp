@@ -14,6 +14,7 @@
 
 #include "cpu/loops.h"
 #include "cpu/multiplier.h"
+#include "cpu/quantized.h"
 
 namespace lesto::cpu {
 namespace {
@@ -26,26 +27,15 @@ ops::Operand part_of(const ops::Operand& x, Range rows, Range cols) {
   return x.block(rows.first, cols.first, rows.count, cols.count);
 }
 
-// Cuts [0, size) into `parts` nearly equal ranges that start on multiples of `unit`.
-struct Partition {
-  Index size;
-  Index unit;
-  Index parts;
-
-  Index units() const { return ceil_div(size, unit); }
-  Range operator[](Index i) const {
-    const Index first = units() * i / parts * unit;
-    return {first, std::min(size, units() * (i + 1) / parts * unit) - first};
-  }
-};
-
 // Where the panels of a packed b lie: block of k after block of k, each across all columns.
 class PackedLayout {
  public:
   PackedLayout(const Multiplier& multiplier, const ops::Operand& b)
-      : depth_(b.rows()),
+      : PackedLayout(multiplier, b.rows(), b.cols()) {}
+  PackedLayout(const Multiplier& multiplier, Index depth, Index cols)
+      : depth_(depth),
         block_depth_(kBlockSteps * multiplier.values_per_step()),
-        padded_cols_(multiplier.padded(b.cols())),
+        padded_cols_(multiplier.padded(cols)),
         multiplier_(multiplier) {}
 
   Index bytes() const {
@@ -181,24 +171,44 @@ void multiply_block(const Kernels& kernels, const BlockedProduct& product, const
 }
 
 Index packed_bytes(const Kernels& kernels, const ops::Operand& b, DType a_type) {
+  if (a_type == DType::i8) return QuantizedLayout(kernels, b.rows(), b.cols()).bytes();
   const Multiplier multiplier(kernels, a_type);
   return PackedLayout(multiplier, b).bytes();
 }
 
 void run(const Context& context, const ops::Pack& op) {
-  const Multiplier multiplier(context.kernels, op.a_type);
-  const PackedLayout layout(multiplier, op.b);
-  if (op.out.cols != layout.bytes()) {
-    fail("pack: expected room for {} bytes, got {}", layout.bytes(), op.out.cols);
+  const ops::Operand whole{{.rows = op.b.rows(), .cols = op.whole_cols()}};
+  if (const Index bytes = packed_bytes(context.kernels, whole, op.a_type); op.out.cols != bytes) {
+    fail("pack: expected room for {} bytes, got {}", bytes, op.out.cols);
   }
+  if (op.a_type == DType::i8) return pack_quantized(context, op);
+  const Multiplier multiplier(context.kernels, op.a_type);
+  const PackedLayout layout(multiplier, whole);
   const Index task_cols = round_up(Context::chunk_rows(layout.steps(0)), multiplier.panel_cols());
   const Partition cols{op.b.cols(), multiplier.panel_cols(), ceil_div(op.b.cols(), task_cols)};
   context.parallel(layout.blocks() * cols.parts, [&](Index task) {
     const Index block = task / cols.parts;
     const Range own = cols[task % cols.parts];
-    context.kernels.pack.right(part_of(op.b, layout.depth(block), own), multiplier.word(),
-                               at<std::byte>(op.out) + layout.offset(block, own.first));
+    std::byte* panels = at<std::byte>(op.out) + layout.offset(block, op.first_col + own.first);
+    context.kernels.pack.right(part_of(op.b, layout.depth(block), own), multiplier.word(), panels);
   });
+}
+
+void unpack_column(const Kernels& kernels, const ops::Operand& b, Index col, float* out) {
+  if (b.quantized()) return unpack_quantized(kernels, b, col, out);
+  const Multiplier multiplier(kernels, b.packed_for);
+  const PackedLayout layout(multiplier, b);
+  const Index panel = col - col % multiplier.panel_cols();
+  const Index pitch = std::min(multiplier.panel_cols(), multiplier.padded(b.cols() - panel));
+  for (Index block = 0; block < layout.blocks(); ++block) {
+    const std::byte* start = at<std::byte>(b.packed) + layout.offset(block, panel);
+    const auto* words = reinterpret_cast<const float*>(start) + (col - panel);
+    for (Index k = 0; k < layout.depth(block).count; ++k) {
+      *out++ = multiplier.word() == Word::f32
+                   ? words[k * pitch]
+                   : to_f32(std::bit_cast<std::array<BF16, 2>>(words[(k >> 1) * pitch])[k & 1]);
+    }
+  }
 }
 
 void multiply(const Context& context, const BlockedProduct& product) {

@@ -14,12 +14,27 @@ inline constexpr Index kBlockSteps = 256;
 // A larger b is packed anew for each block of rows, which costs about a tenth.
 inline constexpr Index kMostPackedBytes = Index{60} << 20;
 
+// Cuts [0, size) into `parts` nearly equal ranges that start on multiples of `unit`.
+struct Partition {
+  Index size;
+  Index unit;
+  Index parts;
+
+  Index units() const { return ceil_div(size, unit); }
+  Range operator[](Index i) const {
+    const Index first = units() * i / parts * unit;
+    return {first, std::min(size, units() * (i + 1) / parts * unit) - first};
+  }
+};
+
+// Takes the sums of a few rows from (row, col) on, while they are in L1, and may overwrite them.
+using Finish = std::function<void(const View& sums, Index row, Index col)>;
+
 // a b, and what becomes of it.
 struct BlockedProduct {
   ops::Operand a;
   ops::Operand b;
-  // Takes the sums of a few rows from (row, col) on, while they are in L1, and may overwrite them.
-  std::function<void(const View& sums, Index row, Index col)> finish;
+  Finish finish;
   // Optional. If all that `finish` does is out = sums + addend, the micro-kernel may do it instead.
   View out;
   ConstView addend;

@@ -68,9 +68,16 @@ void run(const Context& context, const ops::ReduceByIndex& op) {
 }
 
 void run(const Context& context, const ops::Embed& op) {
-  check_indices("embed", op.ids, op.table.rows);
+  check_indices("embed", op.ids, op.table.cols());
   check_indices("embed (positions)", op.positions, op.position_table.rows);
-  context.parallel_rows(op.out, [&](Range rows) { context.kernels.element.embed(op, rows); });
+  context.parallel_rows(op.out, [&](Range rows) {
+    for (Index i = rows.first; i < rows.end(); ++i) {
+      const Index id = *at<std::int32_t>(op.ids, i);
+      float* out = at<float>(op.out, i);
+      if (op.table.packed) unpack_column(context.kernels, op.table, id, out);
+      context.kernels.element.embed(op, i, op.table.packed ? out : at<float>(op.table.view, id));
+    }
+  });
 }
 
 void run(const Context& context, const ops::AddNorm& op) {
@@ -93,10 +100,6 @@ void run(const Context& context, const ops::CrossEntropy& op) {
     Scratch scratch;
     context.kernels.vocabulary.cross_entropy(op, rows, at<float>(scratch.take(1, op.logits.cols)));
   });
-}
-
-void run(const Context& context, const ops::TopK& op) {
-  context.parallel_rows(op.logits, [&](Range rows) { context.kernels.vocabulary.top_k(op, rows); });
 }
 
 }  // namespace lesto::cpu

@@ -23,8 +23,15 @@ Device open_device(const DeviceOptions& options) {
   const int threads = options.threads > 0 ? options.threads : available_cores();
   Device device{cpu::make_backend(threads, cpu::chosen_isa())};
   if (options.precision == Precision::automatic) device.narrow = device.backend->fastest_type();
-  if (options.precision == Precision::bf16) device.narrow = DType::bf16;
+  const bool int8 = options.precision == Precision::int8;
+  if (options.precision == Precision::bf16 || int8) device.narrow = DType::bf16;
+  device.product = int8 ? DType::i8 : device.narrow;
   return device;
+}
+
+Device open_training_device(const DeviceOptions& options) {
+  if (options.precision == Precision::int8) fail("int8 is for translating; train in f32 or bf16");
+  return open_device(options);
 }
 
 }  // namespace lesto

@@ -8,9 +8,9 @@
 
 namespace lesto {
 
-enum class Precision : std::uint8_t { automatic, f32, bf16 };
+enum class Precision : std::uint8_t { automatic, f32, bf16, int8 };
 
-inline constexpr std::array<std::string_view, 3> kPrecisionNames{"auto", "f32", "bf16"};
+inline constexpr std::array<std::string_view, 4> kPrecisionNames{"auto", "f32", "bf16", "int8"};
 
 Precision precision_named(std::string_view name);
 
@@ -20,12 +20,15 @@ struct DeviceOptions {
   Precision precision = Precision::automatic;
 };
 
-// A back end, and the type in which activations are kept and multiplied on it.
+// A back end, and how it is to compute.
 struct Device {
   std::unique_ptr<ops::Backend> backend;
-  DType narrow = DType::f32;
+  DType narrow = DType::f32;   // of activations
+  DType product = DType::f32;  // in which they are multiplied: the same, or i8
 };
 
 Device open_device(const DeviceOptions& options);
+// Refuses int8.
+Device open_training_device(const DeviceOptions& options);
 
 }  // namespace lesto

@@ -26,6 +26,7 @@ class Input {
   // For regular files.
   Index size() const;
   void read_at(Index offset, std::span<char> into) const;
+  int descriptor() const { return descriptor_; }
 
  private:
   [[noreturn]] void fail_with_errno() const;

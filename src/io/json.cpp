@@ -41,4 +41,8 @@ template double JsonObject::get(const std::string& key) const;
 template bool JsonObject::get(const std::string& key) const;
 template std::string JsonObject::get(const std::string& key) const;
 
+std::string to_text(const nlohmann::json& json) {
+  return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+}
+
 }  // namespace lesto::io

@@ -18,7 +18,10 @@ class JsonObject {
   const std::string& name() const { return name_; }
   const nlohmann::json& json() const { return json_; }
 
-  // T is Index, double, bool or std::string. A null counts as missing.
+  // A null counts as missing.
+  bool has(const std::string& key) const;
+
+  // T is Index, double, bool or std::string.
   template <class T>
   T get(const std::string& key) const;
   template <class T>
@@ -27,10 +30,11 @@ class JsonObject {
   }
 
  private:
-  bool has(const std::string& key) const;
-
   std::string name_;
   nlohmann::json json_;
 };
+
+// As a file of settings holds it.
+std::string to_text(const nlohmann::json& json);
 
 }  // namespace lesto::io

@@ -3,14 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <numeric>
+#include <cstring>
 
 #include "io/json.h"
 
 namespace lesto::io {
 namespace {
-
-static_assert(std::endian::native == std::endian::little);
 
 using Length = std::array<char, 8>;
 constexpr Index kLengthBytes = sizeof(Length);
@@ -29,72 +27,61 @@ std::vector<Index> sizes_in(const nlohmann::json& array) {
   return sizes;
 }
 
-SafetensorsReader::Entry entry_in(const nlohmann::json& json, Index data_start) {
+StoredTensor tensor_in(const nlohmann::json& json, Index data_start) {
   const std::vector<Index> offsets = sizes_in(json.at("data_offsets"));
   if (offsets.size() != 2 || offsets[0] > offsets[1]) fail("its offsets are not a range");
-  return {json.at("dtype").get<std::string>(), sizes_in(json.at("shape")), data_start + offsets[0],
-          data_start + offsets[1]};
-}
-
-Index f32_bytes(const Shape& shape) {
-  return std::accumulate(shape.begin(), shape.end(), Index{sizeof(float)}, checked_product);
+  StoredTensor tensor{.type = json.at("dtype").get<std::string>(),
+                      .shape = sizes_in(json.at("shape")),
+                      .bytes = {data_start + offsets[0], offsets[1] - offsets[0]}};
+  const Index bytes = checked_product(element_count(tensor.shape), element_bytes(tensor.type));
+  if (element_bytes(tensor.type) > 0 && bytes != tensor.bytes.count)
+    fail("its bytes do not fit its shape");
+  return tensor;
 }
 
 }  // namespace
 
-SafetensorsReader::SafetensorsReader(const std::filesystem::path& path) : input_(path) {
-  const Index file_size = input_.size();
-  Length length{};
-  input_.read_at(0, length);
-  const auto header_size = std::bit_cast<Index>(length);
+TensorFile open_safetensors(const std::filesystem::path& path) {
+  auto storage = std::make_unique<MappedStorage>(path);
+  const std::string_view bytes = storage->whole();
+  TensorFile file{.name = path.string(), .storage = std::move(storage)};
+  Index header_size = 0;
+  if (std::ssize(bytes) >= kLengthBytes) std::memcpy(&header_size, bytes.data(), kLengthBytes);
   if (header_size < 0 || header_size > kLongestHeader) {
-    fail("{} is not a safetensors file; copy or download it again", name());
+    fail("{} is not a safetensors file; copy or download it again", file.name);
   }
-  std::string text(std::min(header_size, file_size), '\0');
-  input_.read_at(kLengthBytes, text);
+  const Index data_start = kLengthBytes + header_size;
+  if (data_start > std::ssize(bytes)) fail("{} is cut short; copy or download it again", file.name);
 
-  const JsonObject header(name(), text);
+  const JsonObject header(file.name, bytes.substr(kLengthBytes, header_size));
   std::vector<std::pair<Index, Index>> ranges;
-  for (const auto& [tensor, json] : header.json().items()) {
-    if (tensor == "__metadata__") continue;
+  for (const auto& [name, json] : header.json().items()) {
+    if (name == "__metadata__") continue;
     try {
-      const Entry& entry = tensors_[tensor] = entry_in(json, kLengthBytes + header_size);
-      if (entry.type == "F32" && f32_bytes(entry.shape) != entry.end - entry.begin) {
-        fail("its bytes do not fit its shape");
-      }
-      ranges.emplace_back(entry.begin, entry.end);
+      const StoredTensor& tensor = file.tensors[name] = tensor_in(json, data_start);
+      ranges.emplace_back(tensor.bytes.first, tensor.bytes.end());
     } catch (const std::exception& error) {
-      fail("{} is damaged at tensor {}: {}", name(), tensor, error.what());
+      fail("{} is damaged at tensor {}: {}", file.name, name, error.what());
     }
   }
   std::ranges::sort(ranges);
-  Index covered = kLengthBytes + header_size;
+  Index covered = data_start;
   for (const auto& [begin, end] : ranges) {
-    if (begin != covered) fail("{} is damaged: its tensors overlap or leave a gap", name());
+    if (begin != covered) fail("{} is damaged: its tensors overlap or leave a gap", file.name);
     covered = end;
   }
-  if (covered != file_size) {
-    fail("{} has {} bytes, but its header describes {}; copy or download it again", name(),
-         file_size, covered);
+  if (covered != std::ssize(bytes)) {
+    fail("{} has {} bytes, but its header describes {}; copy or download it again", file.name,
+         bytes.size(), covered);
   }
-}
-
-std::vector<float> SafetensorsReader::read(const std::string& tensor) const {
-  const Entry& entry = tensors_.at(tensor);
-  if (entry.type != "F32") {
-    fail("{}: {} is stored as {}, and this release reads only F32", name(), tensor, entry.type);
-  }
-  const auto bytes = static_cast<std::size_t>(entry.end - entry.begin);
-  std::vector<float> values(bytes / sizeof(float));
-  input_.read_at(entry.begin, {reinterpret_cast<char*>(values.data()), bytes});
-  return values;
+  return file;
 }
 
 std::string safetensors_header(const std::vector<std::pair<std::string, Shape>>& tensors) {
   nlohmann::json header{{"__metadata__", {{"format", "pt"}}}};
   Index offset = 0;
   for (const auto& [name, shape] : tensors) {
-    const Index end = offset + f32_bytes(shape);
+    const Index end = offset + element_count(shape) * element_bytes("F32");
     header[name] = {{"dtype", "F32"}, {"shape", shape}, {"data_offsets", {offset, end}}};
     offset = end;
   }

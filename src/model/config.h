@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <nlohmann/json_fwd.hpp>
+#include <vector>
 
 #include "nn/architecture.h"
 
@@ -14,7 +15,14 @@ struct Generation {
   Index beam = 4;
   Index max_length = 512;  // start and end tokens included
   double length_penalty = 1;
+  std::vector<std::int32_t> banned;
+  bool renormalize = false;                 // the banned tokens' probability goes to the others
+  bool early_stopping = false;              // as soon as a beam of hypotheses has finished
+  std::optional<std::int32_t> forced_last;  // the token at the length limit
 };
+
+// For a model of Lesto's own.
+Generation usual_generation(const nn::Architecture& architecture);
 
 struct Config {
   nn::Architecture architecture;

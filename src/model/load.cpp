@@ -2,113 +2,106 @@
 #include <cmath>
 #include <set>
 
-#include "io/json.h"
+#include "io/input.h"
 #include "io/safetensors.h"
+#include "io/torch_file.h"
+#include "model/hub.h"
 #include "model/model.h"
+#include "model/tokenizer_files.h"
 
 namespace lesto::model {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<std::string> read_pieces(const io::JsonObject& json, Index size) {
-  if (std::ssize(json.json()) != size) {
-    fail("{} has {} pieces, but config.json says {}", json.name(), json.json().size(), size);
-  }
-  std::vector<std::string> pieces(size);
-  std::vector<bool> taken(size);
-  for (const auto& item : json.json().items()) {
-    const std::string& piece = item.key();
-    const auto id = json.get<Index>(piece);
-    if (id < 0 || id >= size || taken[id]) {
-      fail("{} is damaged: id {} is repeated or out of range", json.name(), id);
+// `git clone` without Git LFS leaves a few lines of text in place of each large file.
+const fs::path& without_pointers(const fs::path& folder) {
+  for (const fs::path& file : {weights_in(folder), folder / "source.spm", folder / "target.spm"}) {
+    std::error_code error;
+    if (fs::file_size(file, error) > 1000 || error) continue;
+    if (io::read_file(file, 1000).starts_with("version https://git-lfs")) {
+      fail("{} is only a Git LFS pointer; run `git lfs pull` in its folder", file.string());
     }
-    if (piece.size() > 4 && piece.starts_with(">>") && piece.ends_with("<<") &&
-        std::isalpha(static_cast<unsigned char>(piece[2])) != 0) {
-      fail("{}: this release cannot use language tokens such as {}", json.name(), piece);
-    }
-    taken[id] = true;
-    pieces[id] = piece;
   }
-  return pieces;
+  return folder;
 }
 
-// A model that spells in bytes has no unknown pieces, so one that the vocabulary lacks means
-// damage.
-text::Segmenter read_segmenter(const fs::path& path, const io::JsonObject& vocabulary) {
-  text::Segmenter segmenter(io::read_file(path, Index{256} << 20), path.string());
-  const std::vector<std::string> pieces = segmenter.all_pieces();
-  if (std::ranges::count(pieces, "<0x00>") > 0) {
-    for (const std::string& piece : pieces) {
-      if (vocabulary.json().contains(piece)) continue;
-      fail("{} does not belong with {}", path.string(), vocabulary.name());
-    }
-  }
-  return segmenter;
+io::TensorFile open_weights(const fs::path& folder) {
+  const fs::path file = weights_in(folder);
+  if (file.empty()) fail("{} has neither model.safetensors nor pytorch_model.bin", folder.string());
+  return file.extension() == ".bin" ? io::open_torch_file(file) : io::open_safetensors(file);
 }
 
-text::Tokenizer read_tokenizer(const fs::path& folder, const nn::Architecture& architecture) {
-  const io::JsonObject settings(folder / "tokenizer_config.json");
-  if (settings.get("separate_vocabs", false)) {
-    fail("{}: this release cannot use separate vocabularies", settings.name());
-  }
-  const io::JsonObject vocabulary(folder / "vocab.json");
-  std::vector<std::string> pieces = read_pieces(vocabulary, architecture.vocabulary);
-  vocabulary.get<Index>(std::string(text::kUnknownPiece));
-  if (pieces[architecture.end_id] != text::kEndPiece ||
-      pieces[architecture.pad_id] != text::kPadPiece) {
-    fail("{} and config.json disagree on the ids of the end and pad tokens", vocabulary.name());
-  }
-  return {read_segmenter(folder / "source.spm", vocabulary),
-          read_segmenter(folder / "target.spm", vocabulary), std::move(pieces)};
-}
-
-// Before any memory is spent on what config.json claims.
-void check_tensors(const io::SafetensorsReader& file, const nn::Parameters& parameters) {
-  // The shared embedding under its other names.
-  std::set<std::string> known{"lm_head.weight", "model.encoder.embed_tokens.weight",
-                              "model.decoder.embed_tokens.weight"};
-  for (const nn::Parameter& parameter : parameters.table()) {
-    known.insert(parameter.name);
-    const auto found = file.tensors().find(parameter.name);
-    if (found == file.tensors().end()) {
-      if (nn::trains(parameter.role)) fail("{} lacks {}", file.name(), parameter.name);
-    } else if (found->second.shape != stored_shape(parameter)) {
-      fail("{}: {} is [{}], but config.json makes it [{}]", file.name(), parameter.name,
-           fmt::join(found->second.shape, ", "), fmt::join(stored_shape(parameter), ", "));
-    }
-  }
-  for (const auto& [name, entry] : file.tensors()) {
-    if (!known.contains(name)) fail("{}: config.json has no place for {}", file.name(), name);
-  }
-}
-
-void read_weights(const fs::path& path, nn::Transformer& network, ops::Backend& backend) {
-  const io::SafetensorsReader file(path);
-  const nn::Parameters& parameters = network.parameters();
-  check_tensors(file, parameters);
-  network.allocate(backend);
-  for (const nn::Parameter& parameter : parameters.table()) {
-    if (!file.tensors().contains(parameter.name)) continue;
-    const std::vector<float> values = file.read(parameter.name);
-    if (!std::ranges::all_of(values, [](float x) { return std::isfinite(x); })) {
-      fail("{} is damaged: {} holds values that are not finite", file.name(), parameter.name);
-    }
-    backend.upload(parameters[parameter.slot], values);
-  }
+// Tables that are one and the same may be stored under any of their names. The first counts.
+std::vector<std::string_view> names_for(std::string_view name,
+                                        const nn::Architecture& architecture) {
+  using namespace nn;
+  if (name == kSharedTable) return {name, kTargetTable, kSourceTable, kOutputTable};
+  if (name == kTargetTable && architecture.tied_output) return {name, kOutputTable};
+  if (name == kTargetTable || name == kSourceTable) return {name, kSharedTable};
+  return {name};
 }
 
 }  // namespace
 
-Model load(const fs::path& folder, ops::Backend& backend) {
-  std::error_code error;
-  if (!fs::is_directory(folder, error)) {
-    fail("there is no model folder {}; `lesto train` makes one", folder.string());
+Folder::Folder(const fs::path& name)
+    : path_(without_pointers(locate(name))),
+      config_(read_config(path_)),
+      tokenizer_(read_tokenizer(path_, config_.architecture)),
+      languages_(read_languages(path_)),
+      weights_(open_weights(path_)) {
+  match_tensors();
+}
+
+// Before any memory is spent on what config.json claims.
+void Folder::match_tensors() {
+  const nn::Transformer network(architecture());
+  std::set<std::string_view> known;
+  for (const nn::Parameter& parameter : network.parameters().table()) {
+    for (const std::string_view name : names_for(parameter.name, architecture())) {
+      known.insert(name);
+      if (weights_.tensors.contains(std::string(name)))
+        stored_names_.try_emplace(parameter.name, name);
+    }
+    if (!stored_names_.contains(parameter.name)) {
+      if (nn::trains(parameter.role)) fail("{} lacks {}", weights_.name, parameter.name);
+      continue;
+    }
+    const std::string& name = stored_names_[parameter.name];
+    if (const io::Shape& shape = weights_.tensors[name].shape; shape != stored_shape(parameter)) {
+      fail("{}: {} is [{}], but config.json makes it [{}]", weights_.name, name,
+           fmt::join(shape, ", "), fmt::join(stored_shape(parameter), ", "));
+    }
   }
-  const Config config = read_config(folder);
-  Model model{nn::Transformer(config.architecture), read_tokenizer(folder, config.architecture),
-              config.generation};
-  read_weights(folder / "model.safetensors", model.network, backend);
+  for (const auto& [name, tensor] : weights_.tensors) {
+    if (!known.contains(name)) fail("{}: config.json has no place for {}", weights_.name, name);
+  }
+}
+
+void Folder::read(const nn::Parameter& parameter, Range rows, std::span<float> out) const {
+  const auto stored = stored_names_.find(parameter.name);
+  if (stored == stored_names_.end()) {
+    if (parameter.role == nn::Role::positions) return nn::sinusoids(rows, out);
+    std::ranges::fill(out, 0.0F);
+    return;
+  }
+  weights_.read(stored->second, rows.first * parameter.slot.cols, out);
+  int flaws = 0;  // counted without a branch, so that the loop is vectorised
+  for (const float x : out) flaws += std::abs(x) <= std::numeric_limits<float>::max() ? 0 : 1;
+  if (flaws > 0) {
+    fail("{} is damaged: {} holds values that are not finite", weights_.name, stored->second);
+  }
+}
+
+Model Folder::load_frozen(const Device& device) const {
+  Model model{nn::Transformer(architecture()), tokenizer_, config_.generation, languages_};
+  model.network.load_frozen(*device.backend, std::bind_front(&Folder::read, this), device.product);
+  return model;
+}
+
+Model Folder::load(ops::Backend& backend) const {
+  Model model{nn::Transformer(architecture()), tokenizer_, config_.generation, languages_};
+  model.network.load(backend, std::bind_front(&Folder::read, this));
   return model;
 }
 

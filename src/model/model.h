@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include "devices/devices.h"
+#include "io/tensor_file.h"
 #include "model/config.h"
 #include "nn/transformer.h"
 #include "text/tokenizer.h"
@@ -16,8 +18,36 @@ struct Model {
   std::vector<std::string> languages;  // source and target, or none
 };
 
-// Accounts for every tensor. A fault names the file and the cause.
-Model load(const std::filesystem::path& folder, ops::Backend& backend);
+// A folder whose settings and tensors have all been accounted for, and whose weights are yet to be
+// read. A fault names the file and the cause.
+class Folder {
+ public:
+  // A path, or a name that the Hugging Face cache has.
+  explicit Folder(const std::filesystem::path& name);
+
+  const text::Tokenizer& tokenizer() const { return tokenizer_; }
+  const nn::Architecture& architecture() const { return config_.architecture; }
+  const std::vector<std::string>& languages() const { return languages_; }
+
+  // To translate and score with.
+  Model load_frozen(const Device& device) const;
+  // To train or save.
+  Model load(ops::Backend& backend) const;
+  // Likewise, for an extension of its tokenizer. The new pieces' vectors are drawn from `key`.
+  Model load_extended(ops::Backend& backend, const text::Tokenizer& extended,
+                      const tandem::Key& key) const;
+
+ private:
+  void match_tensors();
+  void read(const nn::Parameter& parameter, Range rows, std::span<float> out) const;
+
+  std::filesystem::path path_;
+  Config config_;
+  text::Tokenizer tokenizer_;
+  std::vector<std::string> languages_;
+  io::TensorFile weights_;
+  std::map<std::string, std::string> stored_names_;  // of the parameters that the file has
+};
 
 // Whole or not at all, and never over a folder that holds anything.
 void save(const Model& model, ops::Backend& backend, const std::filesystem::path& folder);

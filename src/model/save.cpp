@@ -1,10 +1,11 @@
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "core/atomic_folder.h"
+#include "io/json.h"
 #include "io/safetensors.h"
 #include "model/model.h"
+#include "model/tokenizer_files.h"
 
 namespace lesto::model {
 namespace {
@@ -26,24 +27,6 @@ void save_weights(const nn::Parameters& parameters, ops::Backend& backend, Atomi
   }
 }
 
-nlohmann::json vocabulary_json(const text::Tokenizer& tokenizer) {
-  nlohmann::json json;
-  for (Index id = 0; const std::string& piece : tokenizer.pieces()) json[piece] = id++;
-  return json;
-}
-
-nlohmann::json tokenizer_json(const Model& model) {
-  nlohmann::json json{{"tokenizer_class", "MarianTokenizer"},
-                      {"model_max_length", model.network.architecture().max_positions},
-                      {"split_special_tokens", true},  // "<unk>" in a sentence is text
-                      {"clean_up_tokenization_spaces", false}};
-  if (!model.languages.empty()) {
-    json["source_lang"] = model.languages.front();
-    json["target_lang"] = model.languages.back();
-  }
-  return json;
-}
-
 }  // namespace
 
 std::vector<Index> stored_shape(const nn::Parameter& parameter) {
@@ -54,16 +37,11 @@ std::vector<Index> stored_shape(const nn::Parameter& parameter) {
 
 void save(const Model& model, ops::Backend& backend, const std::filesystem::path& folder) {
   AtomicFolder files(folder);
-  const auto save_json = [&](std::string_view name, const nlohmann::json& json) {
-    files.append(name, json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
-  };
   const nn::Architecture& architecture = model.network.architecture();
-  save_json("config.json", model_json(architecture));
-  save_json("generation_config.json", generation_json({architecture, model.generation}));
-  save_json("tokenizer_config.json", tokenizer_json(model));
-  save_json("vocab.json", vocabulary_json(model.tokenizer));
-  files.append("source.spm", model.tokenizer.source().bytes());
-  files.append("target.spm", model.tokenizer.target().bytes());
+  files.append("config.json", io::to_text(model_json(architecture)));
+  files.append("generation_config.json",
+               io::to_text(generation_json({architecture, model.generation})));
+  save_tokenizer(model.tokenizer, model.languages, architecture.max_positions, files);
   save_weights(model.network.parameters(), backend, files);
   files.commit();
 }

@@ -12,7 +12,7 @@ struct StackShape {
   Index inner = 0;  // the feed-forward width
 };
 
-// An encoder-decoder Transformer with one embedding for both sides and the output.
+// An encoder-decoder Transformer. Usually one embedding serves both sides and the output.
 struct Architecture {
   Index vocabulary = 0;
   Index width = 0;
@@ -23,7 +23,9 @@ struct Architecture {
   bool post_norm = false;
   bool scale_embedding = true;
   std::int32_t end_id = 0;
-  std::int32_t pad_id = 0;  // starts the decoder; its embedding does not train
+  std::int32_t pad_id = 0;      // starts the decoder; its embedding does not train
+  Index source_vocabulary = 0;  // if the source has an embedding of its own
+  bool tied_output = true;
 };
 
 // Throws if it cannot be built, or lies beyond limits far above any real model.

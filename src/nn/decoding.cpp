@@ -2,25 +2,25 @@
 
 namespace lesto::nn {
 
-Decoding::Decoding(const Transformer& model, Workspace& workspace, const Sentences& sources)
-    : model_(model), pass_(workspace, model.parameters()), source_starts_(sources.starts) {
+Decoding::Decoding(const Transformer& model, Workspace& workspace, const Sentences& sources,
+                   Index beam, Tokens excluded)
+    : model_(model),
+      pass_(workspace, model.parameters()),
+      source_starts_(sources.starts),
+      bias_(model.embedding_.bias_without(pass_, excluded)) {
   const View stream = model.embed(pass_, Side::encoder, sources).out;
   const View encoded = model.encoder_.forward(pass_, stream, sources.starts).out;
   memory_ = model.decoder_.memory_keys_values(pass_, encoded);
   cache_.resize(memory_.size());
+  grow_cache(beam * (sources.tokens() * 5 / 4 + 2 * sources.size()));  // most batches need no more
 }
 
-void Decoding::grow_cache(Index rows) {
-  constexpr Index kStepsAhead = 24;  // most sentences end without a second copy
-  if (cached_ + rows <= cache_.front().view.rows) return;
-  const Index capacity = 2 * cached_ + kStepsAhead * rows;
-  const Index cols = 2 * model_.architecture().width;
-  for (ops::Tensor& layer : cache_) {
-    ops::Tensor larger = pass_.backend.tensor(capacity, cols, pass_.narrow());
-    if (cached_ > 0) {
-      pass_.run(ops::Convert{layer.view.row_range(0, cached_), larger.view.row_range(0, cached_)});
-    }
-    layer = std::move(larger);
+void Decoding::grow_cache(Index capacity) {
+  for (View& layer : cache_) {
+    const View larger = pass_.scratch(capacity, 2 * model_.architecture().width);
+    if (cached_ > 0)
+      pass_.run(ops::Convert{layer.row_range(0, cached_), larger.row_range(0, cached_)});
+    layer = larger;
   }
 }
 
@@ -37,10 +37,10 @@ void Decoding::extend_ancestry(std::span<const Row> rows) {
 }
 
 Decoding::Predictions Decoding::step(std::span<const Row> rows, Index k) {
-  const auto scope = pass_.temporaries();
   const Index count = std::ssize(rows);
+  if (cached_ + count > cache_.front().rows) grow_cache(2 * (cached_ + count));
+  const auto scope = pass_.temporaries();
   const std::vector<std::int32_t> positions(count, static_cast<std::int32_t>(length_));
-  grow_cache(count);
   extend_ancestry(rows);
 
   std::vector<std::int32_t> tokens, own_ranges, source_ranges;
@@ -56,14 +56,14 @@ Decoding::Predictions Decoding::step(std::span<const Row> rows, Index k) {
   const View slots = pass_.upload(ancestry_);
   std::vector<Stack::LayerCache> caches;
   for (std::size_t i = 0; i < cache_.size(); ++i) {
-    caches.push_back({{cache_[i].view.row_range(0, cached_), own, slots}, {memory_[i], source}});
+    caches.push_back({{cache_[i].row_range(0, cached_), own, slots}, {memory_[i], source}});
   }
 
   const View stream = model_.embedding_.forward(pass_, Side::decoder, tokens, positions).out;
   const View x = model_.decoder_.step(pass_, stream, caches);
   const View log_probabilities = pass_.wide_scratch(count, k);
   const View best = pass_.scratch(count, k, DType::i32);
-  model_.embedding_.predict(pass_, x, log_probabilities, best);
+  model_.embedding_.predict(pass_, x, bias_, log_probabilities, best);
   return {k, pass_.backend.download<float>(log_probabilities),
           pass_.backend.download_integers(best)};
 }

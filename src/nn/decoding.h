@@ -21,19 +21,22 @@ class Decoding {
     std::vector<std::int32_t> tokens;      // [rows, k]
   };
 
-  Decoding(const Transformer& model, Workspace& workspace, const Sentences& sources);
+  // A step has up to `beam` rows for each source. The `excluded` tokens get no probability.
+  Decoding(const Transformer& model, Workspace& workspace, const Sentences& sources, Index beam,
+           Tokens excluded = {});
 
   Predictions step(std::span<const Row> rows, Index k);
 
  private:
-  void grow_cache(Index rows);
+  void grow_cache(Index capacity);
   void extend_ancestry(std::span<const Row> rows);
 
   const Transformer& model_;
   Pass pass_;
   std::vector<std::int32_t> source_starts_;
-  std::vector<View> memory_;            // by layer: [source tokens, 2 width]
-  std::vector<ops::Tensor> cache_;      // by layer: [capacity, 2 width]
+  std::vector<View> memory_;  // by layer: [source tokens, 2 width]
+  ConstView bias_;
+  std::vector<View> cache_;             // by layer: [capacity, 2 width]
   Index cached_ = 0;                    // rows of the cache in use
   Index length_ = 0;                    // steps so far
   std::vector<std::int32_t> ancestry_;  // [rows, length]

@@ -12,13 +12,29 @@ Slot add_positions(Parameters& parameters, const Architecture& architecture,
                         architecture.max_positions, architecture.width, Role::positions);
 }
 
+Slot add_table(Parameters& parameters, std::string_view name, Index rows, Index width) {
+  return parameters.add({std::string(name)}, rows, width, Role::embedding);
+}
+
+std::array<Slot, 2> add_tables(Parameters& parameters, const Architecture& architecture) {
+  const Index width = architecture.width;
+  if (architecture.source_vocabulary == 0) {
+    const Slot shared = add_table(parameters, kSharedTable, architecture.vocabulary, width);
+    return {shared, shared};
+  }
+  return {add_table(parameters, kSourceTable, architecture.source_vocabulary, width),
+          add_table(parameters, kTargetTable, architecture.vocabulary, width)};
+}
+
 }  // namespace
 
 Embedding::Embedding(Parameters& parameters, const Architecture& architecture)
     : scale_(architecture.scale_embedding ? std::sqrt(static_cast<double>(architecture.width)) : 1),
       pad_id_(architecture.pad_id),
-      table_(parameters.add({"model.shared.weight"}, architecture.vocabulary, architecture.width,
-                            Role::embedding)),
+      tables_(add_tables(parameters, architecture)),
+      output_(architecture.tied_output ? tables_[1]
+                                       : add_table(parameters, kOutputTable,
+                                                   architecture.vocabulary, architecture.width)),
       output_bias_(
           parameters.add({"final_logits_bias"}, 1, architecture.vocabulary, Role::output_bias)),
       positions_{add_positions(parameters, architecture, "encoder"),
@@ -27,22 +43,22 @@ Embedding::Embedding(Parameters& parameters, const Architecture& architecture)
 Embedding::Saved Embedding::forward(Pass& pass, Side side, Tokens ids, Tokens positions) const {
   const ops::Embed op{.ids = pass.upload(ids),
                       .positions = pass.upload(positions),
-                      .table = pass.parameters[table_],
+                      .table = pass.parameters.factor(tables_[static_cast<int>(side)]),
                       .position_table = pass.parameters[positions_[static_cast<int>(side)]],
                       .scale = scale_,
-                      .mask = pass.dropout(std::ssize(ids), table_.cols),
-                      .out = pass.wide_scratch(std::ssize(ids), table_.cols)};
+                      .mask = pass.dropout(std::ssize(ids), output_.cols),
+                      .out = pass.wide_scratch(std::ssize(ids), output_.cols)};
   pass.run(op);
   pass.lap(Part::embedding);
   return op;
 }
 
-void Embedding::backward(Pass& pass, const Saved& saved, View d_out) const {
-  const View d_table = pass.gradient(table_);
+void Embedding::backward(Pass& pass, Side side, const Saved& saved, View d_out) const {
+  const View d_table = pass.gradient(tables_[static_cast<int>(side)]);
   pass.run(ops::Convert{d_out, d_out, {.scale = scale_, .mask = saved.mask}});
   pass.run(ops::ReduceByIndex{saved.ids, d_out, d_table});
   // CTranslate2's converter drops the pad row and takes it to be zero, so it must stay so.
-  pass.run(ops::Zero{d_table.row_range(pad_id_, 1)});
+  if (pad_id_ < d_table.rows) pass.run(ops::Zero{d_table.row_range(pad_id_, 1)});
   pass.lap(Part::embedding, Phase::backward);
 }
 
@@ -50,12 +66,12 @@ void Embedding::backward(Pass& pass, const Saved& saved, View d_out) const {
 // whole gradient, so it has at least as many rows as the table is wide.
 Index Embedding::block_rows(DType logits) const {
   constexpr Index kBlockBytes = Index{8} << 20;
-  return round_up(std::max(table_.cols, kBlockBytes / (table_.rows * size_of(logits))), 16);
+  return round_up(std::max(output_.cols, kBlockBytes / (output_.rows * size_of(logits))), 16);
 }
 
 // Each row starts on a cache line, whatever the vocabulary's size.
 View Embedding::logits_room(Pass& pass, Index rows, DType type) const {
-  return pass.scratch(rows, round_up(table_.rows, 32), type).col_range(0, table_.rows);
+  return pass.scratch(rows, round_up(output_.rows, 32), type).col_range(0, output_.rows);
 }
 
 View Embedding::losses(Pass& pass, ConstView x, Tokens targets, double smoothing, View d_x) const {
@@ -67,10 +83,11 @@ View Embedding::losses(Pass& pass, ConstView x, Tokens targets, double smoothing
     const View room = pass.scratch(1, pass.backend.packed_bytes(b, x.type), DType::u8);
     pass.run(ops::Pack{b, x.type, room});
     b.packed = room;
+    b.packed_for = x.type;
     return b;
   };
-  const ops::Operand table_t = packed(pass.parameters.factor(table_));
-  const ops::Operand table = pass.training() ? packed({pass.parameters[table_]}) : ops::Operand();
+  const ops::Operand table_t = packed(pass.parameters.factor(output_));
+  const ops::Operand table = pass.training() ? packed({pass.parameters[output_]}) : ops::Operand();
   // Narrow logits will do for a gradient, but a score deserves all its digits.
   const DType type = pass.training() ? x.type : losses.type;
   const Index block = std::min(x.rows, block_rows(type));
@@ -89,25 +106,24 @@ View Embedding::losses(Pass& pass, ConstView x, Tokens targets, double smoothing
     const ConstView d_logits = logits;
     pass.run(ops::Gemm{{d_logits}, table, d_x.row_range(first, count)});
     pass.run(
-        ops::Gemm{ops::transposed(d_logits), {rows}, pass.gradient(table_), {.accumulate = true}});
+        ops::Gemm{ops::transposed(d_logits), {rows}, pass.gradient(output_), {.accumulate = true}});
     pass.lap(Part::output, Phase::backward);
   }
   return losses;
 }
 
-void Embedding::predict(Pass& pass, ConstView x, View log_probabilities, View ids) const {
-  const Index block = block_rows(log_probabilities.type);
-  for (Index first = 0; first < x.rows; first += block) {
-    const auto scope = pass.temporaries();
-    const Index count = std::min(block, x.rows - first);
-    const View logits = logits_room(pass, count, log_probabilities.type);
-    pass.run(ops::Gemm{{x.row_range(first, count)},
-                       pass.parameters.factor(table_),
-                       logits,
-                       {.bias = pass.parameters[output_bias_]}});
-    pass.run(
-        ops::TopK{logits, log_probabilities.row_range(first, count), ids.row_range(first, count)});
-  }
+ConstView Embedding::bias_without(Pass& pass, Tokens excluded) const {
+  if (excluded.empty()) return pass.parameters[output_bias_];
+  const View bias = pass.wide_scratch(1, output_bias_.cols);
+  pass.run(ops::Convert{pass.parameters[output_bias_], bias});
+  const std::array<float, 1> never{-std::numeric_limits<float>::infinity()};
+  for (const std::int32_t id : excluded) pass.backend.upload(bias.col_range(id, 1), never);
+  return bias;
+}
+
+void Embedding::predict(Pass& pass, ConstView x, ConstView bias, View log_probabilities,
+                        View ids) const {
+  pass.run(ops::Predict{x, pass.parameters.factor(output_), bias, log_probabilities, ids});
 }
 
 }  // namespace lesto::nn

@@ -6,7 +6,12 @@
 
 namespace lesto::nn {
 
-// The one table that turns tokens into vectors on both sides, and vectors into logits.
+inline constexpr std::string_view kSharedTable = "model.shared.weight";
+inline constexpr std::string_view kSourceTable = "model.encoder.embed_tokens.weight";
+inline constexpr std::string_view kTargetTable = "model.decoder.embed_tokens.weight";
+inline constexpr std::string_view kOutputTable = "lm_head.weight";
+
+// The tables that turn each side's tokens into vectors, and vectors into logits. They may be one.
 class Embedding {
  public:
   using Saved = ops::Embed;
@@ -17,14 +22,16 @@ class Embedding {
   // out = dropout(scale table[ids] + position[positions])
   Saved forward(Pass& pass, Side side, Tokens ids, Tokens positions) const;
   // Uses up d_out.
-  void backward(Pass& pass, const Saved& saved, View d_out) const;
+  void backward(Pass& pass, Side side, const Saved& saved, View d_out) const;
 
   // The loss of each row of x against its target, wide [rows, 1]. When training it goes backward
   // too, while the logits are at hand, and leaves the gradient of x in d_x.
   View losses(Pass& pass, ConstView x, Tokens targets, double smoothing, View d_x) const;
 
+  // The logits' bias, with -inf for the tokens that are to have no share of the probability.
+  ConstView bias_without(Pass& pass, Tokens excluded) const;
   // The best next tokens after each row of x.
-  void predict(Pass& pass, ConstView x, View log_probabilities, View ids) const;
+  void predict(Pass& pass, ConstView x, ConstView bias, View log_probabilities, View ids) const;
 
  private:
   Index block_rows(DType logits) const;
@@ -32,7 +39,8 @@ class Embedding {
 
   double scale_;
   std::int32_t pad_id_;
-  Slot table_;
+  std::array<Slot, 2> tables_;  // by side
+  Slot output_;
   Slot output_bias_;
   std::array<Slot, 2> positions_;  // by side
 };

@@ -1,5 +1,7 @@
 #include "nn/parameters.h"
 
+#include "core/interruption.h"
+
 namespace lesto::nn {
 
 Slot Parameters::add(const std::vector<std::string>& names, Index rows, Index cols, Role role) {
@@ -7,11 +9,11 @@ Slot Parameters::add(const std::vector<std::string>& names, Index rows, Index co
   const Index count = std::ssize(names);
   const bool is_matrix = role == Role::matrix || role == Role::embedding;
   const Slot slot{extent_, is_matrix ? rows * count : rows, is_matrix ? cols : cols * count,
-                  slots_++};
+                  std::ssize(groups_)};
+  groups_.push_back({slot, {std::ssize(table_), count}, is_matrix});
   for (Index i = 0; i < count; ++i) {
     table_.push_back({names[i], role, {extent_ + i * rows * cols, rows, cols, slot.number}});
   }
-  if (is_matrix) matrices_.push_back(slot);
   extent_ += round_up(count * rows * cols, kAlignment);
   if (trains(role)) {
     if (trainable_extent_ != slot.offset) fail("{} trains, so it must come earlier", names[0]);
@@ -32,19 +34,65 @@ void Parameters::allocate(ops::Backend& backend) {
   weights_ = backend.zeros(1, extent_, backend.wide_type());
 }
 
-void Parameters::freeze(ops::Backend& backend, DType narrow) {
-  packed_.assign(slots_, {});
-  packed_room_ = std::make_unique<Arena>(backend.make_arena());
-  for (const Slot& slot : matrices_) {
-    const ops::Operand b = factor(slot);
-    const View room = packed_room_->take(1, backend.packed_bytes(b, narrow), DType::u8);
-    backend.run(ops::Pack{b, narrow, room});
-    packed_[slot.number] = room;
+// A slot's rows go to `take` in blocks that stay in the cache.
+void Parameters::read(const Group& group, const WeightSource& source,
+                      const std::function<void(Range, std::span<const float>)>& take) const {
+  const Slot& slot = group.slot;
+  const Index block = round_up(ceil_div(Index{1} << 16, slot.cols), ops::Pack::kPartCols);
+  std::vector<float> values;
+  for (Index first = 0; first < slot.rows; first += block) {
+    Interruption::poll();
+    const Range rows{first, std::min(block, slot.rows - first)};
+    values.resize(rows.count * slot.cols);
+    const Index start = slot.offset + first * slot.cols;
+    for (const Parameter& member :
+         std::span(table_).subspan(group.members.first, group.members.count)) {
+      const auto [offset, member_rows, cols, number] = member.slot;
+      const Index from = std::max(start, offset);
+      const Index to = std::min(start + std::ssize(values), offset + member_rows * cols);
+      if (from >= to) continue;
+      source(member, {(from - offset) / cols, (to - from) / cols},
+             std::span(values).subspan(from - start, to - from));
+    }
+    take(rows, values);
+  }
+}
+
+void Parameters::load(ops::Backend& backend, const WeightSource& source) {
+  allocate(backend);
+  for (const Group& group : groups_) {
+    read(group, source, [&](Range rows, std::span<const float> values) {
+      backend.upload((*this)[group.slot].row_range(rows.first, rows.count), values);
+    });
+  }
+}
+
+void Parameters::load_frozen(ops::Backend& backend, const WeightSource& source, DType product) {
+  wide_ = backend.wide_type();
+  product_ = product;
+  frozen_room_ = std::make_unique<Arena>(backend.make_arena());
+  Arena staging = backend.make_arena();
+  for (const Group& group : groups_) {
+    const Slot& slot = group.slot;
+    const ops::Operand shape = ops::transposed({.rows = slot.rows, .cols = slot.cols});
+    const View room = group.matrix
+                          ? frozen_room_->take(1, backend.packed_bytes(shape, product), DType::u8)
+                          : frozen_room_->take(slot.rows, slot.cols, wide_);
+    frozen_.push_back(room);
+    read(group, source, [&](Range rows, std::span<const float> values) {
+      if (!group.matrix) return backend.upload(room.row_range(rows.first, rows.count), values);
+      const Arena::Scope scope(staging);
+      const View part = staging.take(rows.count, slot.cols, wide_);
+      backend.upload(part, values);
+      backend.run(
+          ops::Pack{ops::transposed(part), product, room, rows.first, slot.rows - rows.end()});
+    });
   }
 }
 
 ops::Operand Parameters::factor(const Slot& slot) const {
-  return {(*this)[slot], true, packed_.empty() ? ConstView() : packed_[slot.number]};
+  if (frozen_.empty()) return ops::transposed((*this)[slot]);
+  return {{nullptr, 0, slot.rows, slot.cols, slot.cols, wide_}, true, (*this)[slot], product_};
 }
 
 }  // namespace lesto::nn

@@ -32,7 +32,11 @@ struct Parameter {
   Slot slot;
 };
 
-// The weights as one flat buffer, and the table of what lies where. Those that train come first.
+// Fills `out` with some rows of a tensor. Each tensor's rows are asked for once, in order.
+using WeightSource = std::function<void(const Parameter&, Range rows, std::span<float> out)>;
+
+// The weights, and the table of what lies where. For training they are one flat buffer, in which
+// those that train come first. Frozen, each matrix is held only in its packed form.
 class Parameters {
  public:
   // One slot for [rows, cols] tensors that are used as one: stacked, or joined if each is a row.
@@ -45,23 +49,37 @@ class Parameters {
 
   // Makes room for the weights, all zero. Nothing may be added afterwards.
   void allocate(ops::Backend& backend);
-  // Packs the matrices for products with `narrow` activations. They must not change afterwards.
-  void freeze(ops::Backend& backend, DType narrow);
+  // Instead of allocate().
+  void load(ops::Backend& backend, const WeightSource& source);
+  void load_frozen(ops::Backend& backend, const WeightSource& source, DType product);
 
   View flat() const { return weights_.view; }
-  View operator[](const Slot& slot) const { return slot.in(flat()); }
-  // The transpose of an [out, in] matrix, as a right-hand factor; packed if frozen.
+  // When frozen, only for whole slots that are not matrices.
+  View operator[](const Slot& slot) const {
+    return frozen_.empty() ? slot.in(flat()) : frozen_[slot.number];
+  }
+  // The transpose of an [out, in] matrix, as a right-hand factor.
   ops::Operand factor(const Slot& slot) const;
 
  private:
+  struct Group {
+    Slot slot;
+    Range members;  // in the table
+    bool matrix;
+  };
+
+  void read(const Group& group, const WeightSource& source,
+            const std::function<void(Range rows, std::span<const float>)>& take) const;
+
   std::vector<Parameter> table_;
-  std::vector<Slot> matrices_;
-  Index slots_ = 0;
+  std::vector<Group> groups_;  // by slot number
   Index extent_ = 0;
   Index trainable_extent_ = 0;
   ops::Tensor weights_;
-  std::unique_ptr<Arena> packed_room_;
-  std::vector<ConstView> packed_;  // by slot number
+  std::unique_ptr<Arena> frozen_room_;
+  std::vector<View> frozen_;  // by slot number
+  DType wide_ = DType::f32;
+  DType product_ = DType::f32;
 };
 
 }  // namespace lesto::nn

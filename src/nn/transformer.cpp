@@ -12,21 +12,19 @@ const Architecture& validated(const Architecture& architecture) {
   return architecture;
 }
 
-// Sines in the first half of each row and their cosines in the second, as Marian has them.
-std::vector<float> sinusoids(Index positions, Index width) {
-  std::vector<float> table(positions * width);
+}  // namespace
+
+void sinusoids(Range positions, std::span<float> table) {
+  const Index width = std::ssize(table) / positions.count;
   for (Index i = 0; i < width / 2; ++i) {
     const double period = std::pow(1e4, static_cast<double>(2 * i) / static_cast<double>(width));
-    for (Index p = 0; p < positions; ++p) {
-      const double angle = static_cast<double>(p) / period;
-      table[p * width + i] = static_cast<float>(std::sin(angle));
-      table[p * width + width / 2 + i] = static_cast<float>(std::cos(angle));
+    for (Index row = 0; row < positions.count; ++row) {
+      const double angle = static_cast<double>(positions.first + row) / period;
+      table[row * width + i] = static_cast<float>(std::sin(angle));
+      table[row * width + width / 2 + i] = static_cast<float>(std::cos(angle));
     }
   }
-  return table;
 }
-
-}  // namespace
 
 Transformer::Transformer(const Architecture& architecture)
     : architecture_(validated(architecture)),
@@ -34,16 +32,10 @@ Transformer::Transformer(const Architecture& architecture)
       decoder_(parameters_, architecture, Side::decoder),
       embedding_(parameters_, architecture) {}
 
-void Transformer::allocate(ops::Backend& backend) {
-  parameters_.allocate(backend);
-  const std::vector<float> positions = sinusoids(architecture_.max_positions, architecture_.width);
-  for (const Parameter& parameter : parameters_.table()) {
-    if (parameter.role == Role::positions) backend.upload(parameters_[parameter.slot], positions);
-  }
-}
-
 void Transformer::initialize(ops::Backend& backend, const tandem::Key& key) {
-  allocate(backend);
+  parameters_.allocate(backend);
+  std::vector<float> positions(architecture_.max_positions * architecture_.width);
+  sinusoids({0, architecture_.max_positions}, positions);
   std::uint64_t number = 0;
   for (const Parameter& parameter : parameters_.table()) {
     const View weights = parameters_[parameter.slot];
@@ -51,12 +43,14 @@ void Transformer::initialize(ops::Backend& backend, const tandem::Key& key) {
       backend.run(ops::UniformFill{key.split(number++), low, high, weights});
     };
     const auto inputs = static_cast<double>(weights.cols);
+    if (parameter.role == Role::positions) backend.upload(weights, positions);
     if (parameter.role == Role::gain) fill(1, 1);
     // A third of the variance that would preserve scale: branches start quiet.
     if (parameter.role == Role::matrix) fill(-std::sqrt(1 / inputs), std::sqrt(1 / inputs));
     if (parameter.role == Role::embedding) {  // variance 1 / width, so 1 once scaled
       fill(-std::sqrt(3 / inputs), std::sqrt(3 / inputs));
-      backend.run(ops::Zero{weights.row_range(architecture_.pad_id, 1)});
+      if (architecture_.pad_id < weights.rows)
+        backend.run(ops::Zero{weights.row_range(architecture_.pad_id, 1)});
     }
   }
 }
@@ -88,10 +82,11 @@ View Transformer::losses(Pass& pass, const Batch& batch, double smoothing) const
   const View losses = embedding_.losses(pass, decoded.out, target.ids, smoothing, d_decoded);
   const View d_memory = pass.wide_scratch(source.tokens(), width);  // every layer adds to it
   pass.run(ops::Zero{d_memory});
-  embedding_.backward(pass, target_in, decoder_.backward(pass, decoded, d_decoded, d_memory));
+  embedding_.backward(pass, Side::decoder, target_in,
+                      decoder_.backward(pass, decoded, d_decoded, d_memory));
   const View d_encoded = pass.scratch(source.tokens(), width);
   pass.run(ops::Convert{d_memory, d_encoded});
-  embedding_.backward(pass, source_in, encoder_.backward(pass, encoded, d_encoded));
+  embedding_.backward(pass, Side::encoder, source_in, encoder_.backward(pass, encoded, d_encoded));
   return losses;
 }
 

@@ -6,19 +6,20 @@ namespace lesto::nn {
 
 class Transformer {
  public:
-  // Lays the parameters out; allocate() or initialize() makes room for them.
+  // Lays the parameters out; initialize() or load() makes room for them.
   explicit Transformer(const Architecture& architecture);
 
   const Architecture& architecture() const { return architecture_; }
   const Parameters& parameters() const { return parameters_; }
 
-  // All weights are zero but the positions' sinusoids.
-  void allocate(ops::Backend& backend);
   // Random weights, ready to train.
   void initialize(ops::Backend& backend, const tandem::Key& key);
-  // Packs the weights once, for a model that will only translate and score from here on.
-  void freeze(const Workspace& workspace) {
-    parameters_.freeze(workspace.backend, workspace.narrow);
+  void load(ops::Backend& backend, const WeightSource& source) {
+    parameters_.load(backend, source);
+  }
+  // For a model that will only translate and score, with products of that type.
+  void load_frozen(ops::Backend& backend, const WeightSource& source, DType product) {
+    parameters_.load_frozen(backend, source, product);
   }
 
   // The loss of each target token, wide [target tokens, 1]. A training pass also adds the gradient
@@ -36,6 +37,9 @@ class Transformer {
   Stack decoder_;
   Embedding embedding_;
 };
+
+// A row for each position: sines in its first half and their cosines in the second.
+void sinusoids(Range positions, std::span<float> table);
 
 // The arithmetic of a training pass over `batch`: its products, two operations to a multiply-add.
 double training_operations(const Architecture& architecture, const Batch& batch);

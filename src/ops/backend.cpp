@@ -12,7 +12,9 @@ void check_copy(ConstView view, Index count, bool type_fits) {
   }
 }
 
-bool is_float(DType type) { return type != DType::i32 && type != DType::u8; }
+bool is_float(DType type) {
+  return type == DType::f32 || type == DType::bf16 || type == DType::f64;
+}
 
 template <class T>
 std::vector<T> read_as(Backend& backend, ConstView from) {

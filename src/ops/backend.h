@@ -18,7 +18,7 @@ struct Tensor {
 };
 
 // A device: its memory and the operations of operations.h. Calls may be queued, and run in order.
-// One thread at a time may use a back end.
+// Threads may share one, if they write to different views.
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -40,6 +40,13 @@ class Backend {
   virtual void read(ConstView from, void* to) = 0;
   // Waits for queued work.
   virtual void finish() {}
+
+  // Independent streams of operations that it pays to run at once, and how to: task(i) is called
+  // for each i in [0, count), and each has the device's attention for one such stream.
+  virtual Index streams() const { return 1; }
+  virtual void side_by_side(Index count, const std::function<void(Index)>& task) {
+    for (Index i = 0; i < count; ++i) task(i);
+  }
 
   virtual Index packed_bytes(const Operand& b, DType a_type) const = 0;
 
@@ -78,7 +85,7 @@ class Backend {
   virtual void execute(const AttentionBackward& op) = 0;
   virtual void execute(const DecodeAttention& op) = 0;
   virtual void execute(const CrossEntropy& op) = 0;
-  virtual void execute(const TopK& op) = 0;
+  virtual void execute(const Predict& op) = 0;
   virtual void execute(const SumSquares& op) = 0;
   virtual void execute(const Adam& op) = 0;
 };

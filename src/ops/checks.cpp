@@ -38,6 +38,12 @@ struct Expect {
     narrow(name, view, view.rows, view.cols);
   }
 
+  void factor(std::string_view name, const Operand& b, Index depth) const {
+    b.packed ? typed(name, b.packed, DType::u8) : narrow(name, b.view);
+    if (b.rows() != depth)
+      fail("{}: expected {} to have {} rows, got {}", operation, name, depth, b.rows());
+  }
+
   void mask(const Mask& mask, Index rows, Index cols) const {
     if (mask) shape("the mask", mask.bits, rows, mask_bytes(cols), DType::u8);
   }
@@ -77,11 +83,12 @@ Index longest(Starts starts) {
 void check(const Gemm& op, DType wide) {
   const Expect expect{"gemm", wide};
   expect.narrow("a", op.a.view);
-  expect.narrow("b", op.b.view);
   if (op.a.cols() != op.b.rows()) {
     fail("gemm: cannot multiply [{}, {}] by [{}, {}]", op.a.rows(), op.a.cols(), op.b.rows(),
          op.b.cols());
   }
+  expect.factor("b", op.b, op.a.cols());
+  expect.that(!(op.b.quantized() && op.a.transposed), "a not to be transposed, as b is quantized");
   expect.narrow("c", op.c, op.a.rows(), op.b.cols());
   expect.epilogue(op.epilogue, op.c);
 }
@@ -90,6 +97,13 @@ void check(const Pack& op, DType wide) {
   const Expect expect{"pack", wide};
   expect.narrow("b", op.b.view);
   expect.shape("out", op.out, 1, op.out.cols, DType::u8);
+  expect.that(op.first_col % Pack::kPartCols == 0 &&
+                  (op.later_cols == 0 || op.b.cols() % Pack::kPartCols == 0),
+              "parts that are cut at multiples of 64 columns");
+  // Deeper sums could overflow 32 bits.
+  expect.that(
+      op.a_type != DType::i8 || (op.b.transposed && op.b.rows() >= 1 && op.b.rows() <= 1 << 17),
+      "a factor to quantize to be transposed, with 1 to 131072 rows");
 }
 
 void check(const Convert& op, DType wide) {
@@ -131,7 +145,8 @@ void check(const Embed& op, DType wide) {
   expect.typed("out", op.out, wide);
   expect.shape("ids", op.ids, op.out.rows, 1, DType::i32);
   expect.like("positions", op.positions, op.ids);
-  expect.shape("table", op.table, op.table.rows, op.out.cols, wide);
+  expect.factor("table", op.table, op.out.cols);
+  expect.that(op.table.transposed && op.table.view.type == wide, "a wide, transposed table");
   expect.shape("position_table", op.position_table, op.position_table.rows, op.out.cols, wide);
   expect.mask(op.mask, op.out.rows, op.out.cols);
 }
@@ -196,13 +211,15 @@ void check(const CrossEntropy& op, DType wide) {
   expect.shape("losses", op.losses, op.logits.rows, 1, wide);
 }
 
-void check(const TopK& op, DType wide) {
-  const Expect expect{"top_k", wide};
+void check(const Predict& op, DType wide) {
+  const Expect expect{"predict", wide};
   const Index k = op.indices.cols;
-  expect.typed("logits", op.logits, wide);
-  expect.shape("indices", op.indices, op.logits.rows, k, DType::i32);
-  expect.shape("log_probabilities", op.log_probabilities, op.logits.rows, k, wide);
-  expect.that(k >= 1 && k <= op.logits.cols, "k between 1 and the number of classes");
+  expect.narrow("x", op.x);
+  expect.factor("table", op.table, op.x.cols);
+  expect.shape("bias", op.bias, 1, op.table.cols(), wide);
+  expect.shape("indices", op.indices, op.x.rows, k, DType::i32);
+  expect.shape("log_probabilities", op.log_probabilities, op.x.rows, k, wide);
+  expect.that(k >= 1 && k <= op.table.cols(), "k between 1 and the number of classes");
 }
 
 void check(const SumSquares& op, DType wide) {

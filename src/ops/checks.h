@@ -20,7 +20,7 @@ void check(const Attention& op, DType wide);
 void check(const AttentionBackward& op, DType wide);
 void check(const DecodeAttention& op, DType wide);
 void check(const CrossEntropy& op, DType wide);
-void check(const TopK& op, DType wide);
+void check(const Predict& op, DType wide);
 void check(const SumSquares& op, DType wide);
 void check(const Adam& op, DType wide);
 

@@ -41,8 +41,12 @@ struct Epilogue {
 struct Operand {
   ConstView view;
   bool transposed = false;
-  ConstView packed;  // optional, right-hand factors only: what Pack made of this operand
+  // Optional, for right-hand factors: what Pack made of this operand, and for which type. The view
+  // then needs only its shape.
+  ConstView packed;
+  DType packed_for = DType::f32;
 
+  bool quantized() const { return packed && packed_for == DType::i8; }
   Index rows() const { return transposed ? view.cols : view.rows; }
   Index cols() const { return transposed ? view.rows : view.cols; }
   Operand block(Index row, Index col, Index row_count, Index col_count) const {
@@ -54,7 +58,12 @@ struct Operand {
 
 inline Operand transposed(ConstView view) { return {view, true}; }
 
-// c = epilogue(a b). If a is bf16, b may be rounded to bf16 too. Sums are wide.
+// A vector is quantized by rounding it to whole multiples of a 127th of its largest magnitude,
+// which counts as at least this.
+inline constexpr float kLeastQuantized = 1e-30F;
+
+// c = epilogue(a b). If a is bf16, b may be rounded to bf16 too. Sums are wide. If b is quantized,
+// each row of a is too, and the sums of their whole numbers are exact.
 struct Gemm {
   Operand a;  // [m, k]
   Operand b;  // [k, n]
@@ -62,11 +71,20 @@ struct Gemm {
   Epilogue epilogue;
 };
 
-// Lays b out as products want it, for a factor that serves many of them.
+// Lays b out as products want it, for a factor that serves many of them. Packing for i8 quantizes
+// each column of a transposed b.
 struct Pack {
+  static constexpr Index kPartCols = 64;
+
   Operand b;
   DType a_type = DType::f32;  // of the left-hand factors that it will meet
-  View out;                   // u8 [1, Backend::packed_bytes(b, a_type)]
+  View out;                   // u8 [1, Backend::packed_bytes(the whole factor, a_type)]
+  // A factor may come in parts, cut at multiples of kPartCols: b then has so many columns before
+  // and after it.
+  Index first_col = 0;
+  Index later_cols = 0;
+
+  Index whole_cols() const { return first_col + b.cols() + later_cols; }
 };
 
 // out = epilogue(in), between any two float types. The two may be one view.
@@ -114,7 +132,7 @@ struct MaskFill {
 struct Embed {
   ConstView ids;             // i32 [tokens, 1]
   ConstView positions;       // i32 [tokens, 1]
-  ConstView table;           // wide [vocabulary, width]
+  Operand table;             // the transpose of wide [vocabulary, width], as Predict takes it
   ConstView position_table;  // wide [longest, width]
   double scale = 1;
   Mask mask;
@@ -198,10 +216,13 @@ struct CrossEntropy {
   bool gradient = false;  // overwrites each row of logits with the gradient of its loss
 };
 
-// The k largest entries of each row's log-softmax, best first. Ties go to the lower index. A row
-// that holds a NaN gives NaNs, and indices that are merely in range.
-struct TopK {
-  ConstView logits;        // wide [rows, classes]
+// The k largest entries of each row of log softmax(x table + bias), best first; the logits are
+// never stored. Ties go to the lower index. Where an entry is -inf or NaN, its index is merely in
+// range.
+struct Predict {
+  ConstView x;             // narrow [rows, width]
+  Operand table;           // [width, classes]
+  ConstView bias;          // wide [1, classes]
   View log_probabilities;  // wide [rows, k]
   View indices;            // i32 [rows, k]
 };

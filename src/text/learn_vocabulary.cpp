@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <unordered_map>
 
 #include "text/unicode.h"
 
@@ -95,7 +96,8 @@ Tokenizer learn_vocabulary(std::span<const std::string_view> sentences, Index si
   const Segmenter segmenter(std::move(bytes), "the new vocabulary");
   std::vector<std::string> pieces = segmenter.all_pieces();
   pieces.emplace_back(kPadPiece);
-  return {segmenter, segmenter, std::move(pieces)};
+  const Coder both{segmenter, Vocabulary(std::move(pieces))};
+  return {both, both};
 }
 
 }  // namespace lesto::text

@@ -2,7 +2,9 @@
 
 #include <sentencepiece_processor.h>
 
-#include "core/fail.h"
+#include <unordered_map>
+
+#include "text/languages.h"
 #include "text/unicode.h"
 
 namespace lesto::text {
@@ -13,11 +15,16 @@ constexpr std::string_view kSpaceMark = "\u2581";
 }  // namespace
 
 Segmenter::Segmenter(std::string bytes, std::string_view name)
-    : bytes_(std::move(bytes)),
+    : bytes_(std::make_shared<std::string>(std::move(bytes))),
       processor_(std::make_shared<sentencepiece::SentencePieceProcessor>()) {
-  if (!processor_->LoadFromSerializedProto(bytes_).ok()) {
+  if (!processor_->LoadFromSerializedProto(*bytes_).ok()) {
     fail("{} is damaged: it is not a SentencePiece model", name);
   }
+  if (!is_byte("<0x00>")) return;
+  int characters = 0;
+  for (const std::string& piece : all_pieces())
+    characters += to_code_points(piece).size() == 1 ? 1 : 0;
+  bytes_are_usual_ = 2 * characters > processor_->GetPieceSize() - 256;
 }
 
 std::vector<std::string> Segmenter::all_pieces() const {
@@ -26,8 +33,12 @@ std::vector<std::string> Segmenter::all_pieces() const {
   return pieces;
 }
 
+bool Segmenter::has(const std::string& piece) const {
+  return !processor_->IsUnknown(processor_->PieceToId(piece));
+}
+
 bool Segmenter::is_byte(const std::string& piece) const {
-  return processor_->IsByte(processor_->PieceToId(piece));
+  return piece.starts_with("<0x") && processor_->IsByte(processor_->PieceToId(piece));
 }
 
 // SentencePiece writes a space as U+2581, so a U+2581 in the text would come back as a space. Where
@@ -62,36 +73,61 @@ std::string Segmenter::surface(const std::string& piece) const {
   return {static_cast<char>(std::stoi(piece.substr(1), nullptr, 16))};  // as in <0x41>
 }
 
-Tokenizer::Tokenizer(Segmenter source, Segmenter target, std::vector<std::string> pieces)
-    : source_(std::move(source)), target_(std::move(target)), pieces_(std::move(pieces)) {
-  for (std::int32_t id = 0; const std::string& piece : pieces_) ids_.emplace(piece, id++);
-  const auto special = [&](std::string_view piece) {
-    const auto found = ids_.find(std::string(piece));
-    if (found == ids_.end()) fail("the vocabulary lacks {}", piece);
-    return found->second;
-  };
-  end_id_ = special(kEndPiece);
-  unknown_id_ = special(kUnknownPiece);
-  pad_id_ = special(kPadPiece);
+struct Vocabulary::Table {
+  explicit Table(std::vector<std::string> all) : pieces(std::move(all)), ids(pieces.size()) {
+    for (std::int32_t id = 0; const std::string& piece : pieces) ids.emplace(piece, id++);
+  }
+
+  std::vector<std::string> pieces;
+  std::unordered_map<std::string_view, std::int32_t> ids;
+};
+
+Vocabulary::Vocabulary(std::vector<std::string> pieces)
+    : table_(std::make_shared<Table>(std::move(pieces))),
+      end_id_(table_->ids.at(kEndPiece)),
+      unknown_id_(table_->ids.at(kUnknownPiece)),
+      pad_id_(find(kPadPiece).value_or(-1)) {}
+
+const std::vector<std::string>& Vocabulary::pieces() const { return table_->pieces; }
+
+std::optional<std::int32_t> Vocabulary::find(std::string_view piece) const {
+  const auto found = table_->ids.find(piece);
+  if (found == table_->ids.end() || piece.empty()) return std::nullopt;
+  return found->second;
 }
 
-Tokenizer::Ids Tokenizer::encode(const Segmenter& segmenter, std::string_view text) const {
+Ids Coder::encode(std::string_view text) const {
   Ids ids;
-  for (const std::string& piece : segmenter.cut(text)) {
-    const auto found = ids_.find(piece);
-    ids.push_back(found == ids_.end() ? unknown_id_ : found->second);
+  const std::string_view language = leading_language_token(text);
+  if (const auto id = vocabulary.find(language)) {
+    ids.push_back(*id);
+    text.remove_prefix(language.size());
   }
-  ids.push_back(end_id_);
+  for (const std::string& piece : segmenter.cut(text)) {
+    ids.push_back(vocabulary.find(piece).value_or(vocabulary.unknown_id()));
+  }
+  ids.push_back(vocabulary.end_id());
   return ids;
 }
 
-std::string Tokenizer::decode(std::span<const std::int32_t> ids) const {
+std::string Coder::decode(std::span<const std::int32_t> ids) const {
   std::string text;
   for (const std::int32_t id : ids) {
-    if (id != end_id_ && id != unknown_id_ && id != pad_id_)
-      text += target_.surface(pieces_.at(id));
+    if (id == vocabulary.end_id() || id == vocabulary.unknown_id() || id == vocabulary.pad_id())
+      continue;
+    text += segmenter.surface(vocabulary.pieces().at(id));
   }
   return text.starts_with(' ') ? text.substr(1) : text;  // SentencePiece put that one there
+}
+
+std::optional<Index> Coder::known_pieces(std::string_view text) const {
+  const std::vector<std::string> pieces = segmenter.cut(text);
+  for (const std::string& piece : pieces) {
+    if (!vocabulary.find(piece) || (segmenter.is_byte(piece) && !segmenter.bytes_are_usual())) {
+      return std::nullopt;
+    }
+  }
+  return std::ssize(pieces);
 }
 
 }  // namespace lesto::text

@@ -2,20 +2,26 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
+
+#include "core/index.h"
 
 namespace sentencepiece {
 class SentencePieceProcessor;
 }
 
+// Text to token ids and back, as Marian has it: SentencePiece gives the pieces, and a list of its
+// own gives their ids. Copies share their tables, and threads may share them.
 namespace lesto::text {
 
 inline constexpr std::string_view kEndPiece = "</s>";
 inline constexpr std::string_view kUnknownPiece = "<unk>";
 inline constexpr std::string_view kPadPiece = "<pad>";
+
+using Ids = std::vector<std::int32_t>;
 
 // A SentencePiece model, which cuts text into pieces.
 class Segmenter {
@@ -23,52 +29,66 @@ class Segmenter {
   // From the bytes of a .spm file; `name` is for errors.
   Segmenter(std::string bytes, std::string_view name);
 
-  const std::string& bytes() const { return bytes_; }
+  const std::string& bytes() const { return *bytes_; }
   std::vector<std::string> all_pieces() const;
+  bool has(const std::string& piece) const;
+  bool is_byte(const std::string& piece) const;
+  // Whether the alphabet was too large to give each character a piece. Bytes are then a spelling
+  // that the model has learnt, and otherwise the sign of a character that it never saw.
+  bool bytes_are_usual() const { return bytes_are_usual_; }
 
+  // What it has no pieces for comes as bytes if it has those, and otherwise as it stands.
   std::vector<std::string> cut(std::string_view text) const;
   // The bytes that a piece stands for.
   std::string surface(const std::string& piece) const;
 
  private:
-  bool is_byte(const std::string& piece) const;
-
-  std::string bytes_;
+  std::shared_ptr<const std::string> bytes_;
   std::shared_ptr<sentencepiece::SentencePieceProcessor> processor_;
+  bool bytes_are_usual_ = false;
 };
 
-// Text to token ids and back, as Marian has it: SentencePiece gives the pieces, and one list gives
-// the ids of both languages. With a vocabulary of Lesto's own, any text comes back unchanged.
-class Tokenizer {
+class Vocabulary {
  public:
-  using Ids = std::vector<std::int32_t>;
+  // In order of id. The end and unknown pieces are among them; an empty one is an unused id.
+  explicit Vocabulary(std::vector<std::string> pieces);
 
-  // `pieces` are in order of id, and hold the three special ones.
-  Tokenizer(Segmenter source, Segmenter target, std::vector<std::string> pieces);
+  const std::vector<std::string>& pieces() const;
+  Index size() const { return std::ssize(pieces()); }
+  std::optional<std::int32_t> find(std::string_view piece) const;
 
-  const Segmenter& source() const { return source_; }
-  const Segmenter& target() const { return target_; }
-  const std::vector<std::string>& pieces() const { return pieces_; }
   std::int32_t end_id() const { return end_id_; }
-  std::int32_t pad_id() const { return pad_id_; }
+  std::int32_t unknown_id() const { return unknown_id_; }
+  std::int32_t pad_id() const { return pad_id_; }  // -1 if there is none
 
-  // Both close with the end token.
-  Ids encode_source(std::string_view text) const { return encode(source_, text); }
-  Ids encode_target(std::string_view text) const { return encode(target_, text); }
+ private:
+  struct Table;
 
+  std::shared_ptr<const Table> table_;
+  std::int32_t end_id_;
+  std::int32_t unknown_id_;
+  std::int32_t pad_id_;
+};
+
+// One language's half of a tokenizer. With Lesto's own vocabulary, any text comes back unchanged.
+struct Coder {
+  Segmenter segmenter;
+  Vocabulary vocabulary;
+
+  // Closes with the end token. A leading >>lang<< that the vocabulary has is one token.
+  Ids encode(std::string_view text) const;
   // Leaves the special tokens out. Byte pieces may spell what is not UTF-8.
   std::string decode(std::span<const std::int32_t> ids) const;
 
- private:
-  Ids encode(const Segmenter& segmenter, std::string_view text) const;
+  // How many pieces `text` takes, unless one of them would mean nothing to the model.
+  std::optional<Index> known_pieces(std::string_view text) const;
+};
 
-  Segmenter source_;
-  Segmenter target_;
-  std::vector<std::string> pieces_;
-  std::unordered_map<std::string, std::int32_t> ids_;
-  std::int32_t end_id_ = 0;
-  std::int32_t unknown_id_ = 0;
-  std::int32_t pad_id_ = 0;
+struct Tokenizer {
+  Coder source;
+  Coder target;
+
+  bool separate() const { return &source.vocabulary.pieces() != &target.vocabulary.pieces(); }
 };
 
 }  // namespace lesto::text

@@ -13,11 +13,9 @@
 namespace lesto::text {
 namespace {
 
-// The code point at `offset`, which moves past it.
-char32_t next_code_point(std::string_view text, std::size_t& offset) {
-  UChar32 c = 0;
-  U8_NEXT_OR_FFFD(text.data(), offset, text.size(), c);
-  return static_cast<char32_t>(c);
+// The joiners are not among them: they are part of Persian and Indic spelling.
+bool is_hint(char32_t c) {
+  return c == 0xad || c == 0x200b || c == 0x200e || c == 0x200f || c == 0x2060 || c == 0xfeff;
 }
 
 bool is_line_break(char32_t c) {
@@ -26,6 +24,12 @@ bool is_line_break(char32_t c) {
 }
 
 }  // namespace
+
+char32_t next_code_point(std::string_view text, std::size_t& offset) {
+  UChar32 c = 0;
+  U8_NEXT_OR_FFFD(text.data(), offset, text.size(), c);
+  return static_cast<char32_t>(c);
+}
 
 std::u32string to_code_points(std::string_view text) {
   std::u32string code_points;
@@ -68,7 +72,11 @@ std::string on_one_line(std::string_view text) {
 
 std::string as_source(std::string_view text) {
   std::u32string code_points = to_code_points(text);
+  std::erase_if(code_points, is_hint);
   std::ranges::replace_if(code_points, is_space, U' ');
+  const auto both_spaces = [](char32_t a, char32_t b) { return a == U' ' && b == U' '; };
+  code_points.erase(std::unique(code_points.begin(), code_points.end(), both_spaces),
+                    code_points.end());
   std::string composed;
   icu::StringByteSink<std::string> sink(&composed);
   UErrorCode status = U_ZERO_ERROR;
@@ -79,8 +87,10 @@ std::string as_source(std::string_view text) {
 }
 
 bool has_letter(std::string_view text) {
-  return std::ranges::any_of(to_code_points(text),
-                             [](char32_t c) { return u_isalpha(static_cast<UChar32>(c)) != 0; });
+  for (std::size_t offset = 0; offset < text.size();) {
+    if (u_isalpha(static_cast<UChar32>(next_code_point(text, offset))) != 0) return true;
+  }
+  return false;
 }
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {

@@ -5,7 +5,8 @@
 
 namespace lesto::text {
 
-// Bytes that are not UTF-8 become U+FFFD.
+// Bytes that are not UTF-8 become U+FFFD. The first moves `offset` past the one that it reads.
+char32_t next_code_point(std::string_view text, std::size_t& offset);
 std::u32string to_code_points(std::string_view text);
 std::string to_utf8(std::u32string_view code_points);
 
@@ -17,7 +18,8 @@ std::string_view trim(std::string_view text);
 // Valid UTF-8 in which whatever any program takes for a line break has become a space.
 std::string on_one_line(std::string_view text);
 
-// What a model is given of a source: accents composed, and every kind of space a plain one.
+// What a model is given of a source: accents composed, each run of spaces one plain space, and no
+// soft hyphen or other invisible hint.
 std::string as_source(std::string_view text);
 
 bool has_letter(std::string_view text);

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "core/interruption.h"
+#include "text/stand_ins.h"
 #include "text/unicode.h"
 #include "train/batches.h"
 
@@ -53,9 +54,9 @@ CleanCorpus clean(std::string_view use, std::vector<Pair> pairs, const Note& not
   return corpus;
 }
 
-CleanCorpus sample_validation(const CleanCorpus& training, const tandem::Key& key) {
+CleanCorpus sample_validation(const CleanCorpus& training, Index every, const tandem::Key& key) {
   std::vector<std::int32_t> chosen = shuffled(std::ssize(training.entries), key);
-  chosen.resize(std::min<std::size_t>(500, chosen.size() / 50));
+  chosen.resize(std::min<std::size_t>(500, chosen.size() / every));
   std::ranges::sort(chosen);
   CleanCorpus validation{"validation"};
   for (const std::int32_t i : chosen) validation.entries.push_back(training.entries[i]);
@@ -79,6 +80,26 @@ void keep_apart(CleanCorpus& training, const CleanCorpus& validation, const Note
               note);
 }
 
+CleanCorpus with_stand_ins(CleanCorpus corpus, bool keep_written) {
+  for (std::size_t i = 0, count = corpus.entries.size(); i < count; ++i) {
+    Interruption::poll();
+    const auto& [pair, line] = corpus.entries[i];
+    const std::vector<text::Span> spans = text::find_protected(pair.source);
+    auto target = spans.empty() ? std::nullopt : text::mask_target(pair.target, spans);
+    if (!target) continue;
+    CleanCorpus::Entry masked{{text::mask(pair.source, spans), std::move(*target)}, line};
+    (keep_written ? corpus.entries.emplace_back() : corpus.entries[i]) = std::move(masked);
+  }
+  return corpus;
+}
+
+std::vector<std::string_view> side_of(const CleanCorpus& corpus, std::string Pair::*side) {
+  std::vector<std::string_view> sentences;
+  sentences.reserve(corpus.entries.size());
+  for (const CleanCorpus::Entry& entry : corpus.entries) sentences.emplace_back(entry.pair.*side);
+  return sentences;
+}
+
 nn::Batch tokenize(const CleanCorpus& corpus, const text::Tokenizer& tokenizer, Index most_tokens,
                    const Note& note) {
   nn::Batch tokens;
@@ -86,8 +107,8 @@ nn::Batch tokenize(const CleanCorpus& corpus, const text::Tokenizer& tokenizer, 
   LeftOut too_long;
   for (const CleanCorpus::Entry& entry : corpus.entries) {
     Interruption::poll();
-    const auto source = tokenizer.encode_source(entry.pair.source);
-    const auto target = tokenizer.encode_target(entry.pair.target);
+    const auto source = tokenizer.source.encode(entry.pair.source);
+    const auto target = tokenizer.target.encode(entry.pair.target);
     if (std::max(std::ssize(source), std::ssize(target)) > most_tokens) {
       too_long.add(entry.line);
     } else {

@@ -26,11 +26,17 @@ struct CleanCorpus {
 // Pairs with an empty side are left out.
 CleanCorpus clean(std::string_view use, std::vector<Pair> pairs, const Note& note);
 
-// About a fiftieth of the pairs, 500 at most, as a validation set.
-CleanCorpus sample_validation(const CleanCorpus& training, const tandem::Key& key);
+// One pair in `every`, 500 at most, as a validation set.
+CleanCorpus sample_validation(const CleanCorpus& training, Index every, const tandem::Key& key);
 
 // Takes the pairs that share a source with the validation set out of training, unless that is most.
 void keep_apart(CleanCorpus& training, const CleanCorpus& validation, const Note& note);
+
+// Pairs whose sides have the same placeholders and tags, as translation would show them to the
+// model. Other programs show them as written, so those can be kept too.
+CleanCorpus with_stand_ins(CleanCorpus corpus, bool keep_written);
+
+std::vector<std::string_view> side_of(const CleanCorpus& corpus, std::string Pair::*side);
 
 // Pairs with a side of more than `most_tokens` are left out.
 nn::Batch tokenize(const CleanCorpus& corpus, const text::Tokenizer& tokenizer, Index most_tokens,

@@ -1,5 +1,6 @@
 // lesto::train: checks what the command line's flags would, and reads the corpora.
 #include "lesto/train.h"
+#include "text/languages.h"
 #include "text/learn_vocabulary.h"
 #include "train/train.h"
 
@@ -10,8 +11,12 @@ void check(const TrainOptions& options) {
   if (options.minutes.has_value() + options.steps.has_value() + options.epochs.has_value() > 1) {
     fail("give only one of minutes, steps and epochs");
   }
-  if (!options.langs.empty() && options.langs.size() != 2) {
-    fail("langs names {} languages; it must name the source and the target", options.langs.size());
+  text::check_languages(options.langs);
+  if (options.init && (options.preset || options.width || options.heads || options.inner ||
+                       !options.layers.empty() || options.vocab)) {
+    fail(
+        "init fixes the model's shape and vocabulary; give no preset, width, heads, inner, layers "
+        "or vocab");
   }
   if (options.layers.size() > 2) fail("layers is one number, or the encoder's and the decoder's");
   if (options.optimizer.value_or("adam") != "adam") {
@@ -44,6 +49,7 @@ TrainReport train(Corpus corpus, const std::filesystem::path& out, const TrainOp
   const training::Dropout usual;
   const training::Options inner{
       .out = out,
+      .init = options.init,
       .languages = options.langs,
       .device = {options.device, options.threads, precision_named(options.precision)},
       .shape = {options.preset, options.width, options.heads, options.inner, options.layers},

@@ -21,11 +21,14 @@ nn::Architecture choose_architecture(const Options& options, const CleanCorpus& 
 }
 
 Recipe choose_recipe(const Options& options, const nn::Architecture& architecture,
-                     const nn::Batch& training) {
+                     const nn::Batch& training, double seconds_after) {
   const Index tokens = training.target.tokens();
+  const double rate = std::min(3e-3, 0.512 / static_cast<double>(architecture.width));
+  // A trained model must not be shaken out of what it knows, and a post-norm one is easily shaken.
+  const double caution = !options.init ? 1 : architecture.post_norm ? 0.1 : 0.25;
   Recipe recipe{.batch_tokens = options.batch_tokens.value_or(tokens < 300'000 ? 1024 : 2048),
-                .rate = options.rate.value_or(
-                    std::min(3e-3, 0.512 / static_cast<double>(architecture.width)))};
+                .rate = options.rate.value_or(caution * rate),
+                .stops_early = options.init.has_value()};
 
   std::string length;
   if (options.steps) {
@@ -35,13 +38,16 @@ Recipe choose_recipe(const Options& options, const nn::Architecture& architectur
   } else if (options.minutes) {
     // A little is kept back for the last validation and for saving.
     const double seconds = 60 * *options.minutes;
-    const double left = seconds - std::min(0.02 * seconds, 30.0) - options.started.seconds();
+    const double left =
+        seconds - std::min(0.02 * seconds, 30.0) - seconds_after - options.started.seconds();
     recipe.budget = {Budget::Unit::seconds, std::max(left, 1e-3)};
     recipe.budget_name = "minutes";
     length = fmt::format("{:g}", *options.minutes);
   } else {
-    // Twenty passes over a small corpus, and fewer as it grows.
-    const Index epochs = options.epochs.value_or(std::clamp<Index>(200'000'000 / tokens, 2, 20));
+    // Many passes over a small corpus, and fewer as it grows.
+    const Index epochs =
+        options.epochs.value_or(options.init ? std::clamp<Index>(10'000'000 / tokens, 1, 10)
+                                             : std::clamp<Index>(200'000'000 / tokens, 2, 20));
     recipe.budget = {Budget::Unit::pairs,
                      static_cast<double>(checked_product(epochs, training.size()))};
     recipe.budget_name = "epochs";

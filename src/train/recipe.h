@@ -15,10 +15,12 @@ struct Recipe {
   double rate = 0;
   Budget budget;
   std::string_view budget_name;  // as Report::stopped
+  bool stops_early = false;      // and goes back to the weights that validated best
   std::string description;
 };
 
+// `seconds_after` is what will be needed once the model is saved.
 Recipe choose_recipe(const Options& options, const nn::Architecture& architecture,
-                     const nn::Batch& training);
+                     const nn::Batch& training, double seconds_after = 0);
 
 }  // namespace lesto::training

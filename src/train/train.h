@@ -11,6 +11,7 @@ namespace lesto::training {
 // What is not set is chosen from the corpus.
 struct Options {
   std::filesystem::path out;
+  std::optional<std::filesystem::path> init;  // the shape and vocabulary are then its own
   std::vector<std::string> languages;
   DeviceOptions device;
   ShapeOptions shape;
@@ -33,9 +34,9 @@ struct Report : TrainReport {
   std::optional<Profile> profile;
 };
 
-// Learns a vocabulary and a model and saves them to options.out. With no validation pairs, some
-// training pairs are held out for it.
-Report train(std::vector<Pair> pairs, std::vector<Pair> validation_pairs, const Options& options,
+// Learns a vocabulary and a model, or fine-tunes options.init, and saves to options.out. With no
+// validation pairs, some training pairs are held out for it.
+Report train(std::vector<Pair> pairs, std::vector<Pair> validation_pairs, Options options,
              const TrainCallbacks& callbacks = {});
 
 }  // namespace lesto::training

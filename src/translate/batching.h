@@ -7,9 +7,10 @@
 
 namespace lesto::translate {
 
-// Groups items 0 to count - 1 into batches of at most `budget`, those of like size together. An
-// item above the budget has a batch to itself.
+// Groups items 0 to count - 1, smallest first, into batches of nearly equal size that pass `budget`
+// by less than an item. Their number is a multiple of `multiple`, if the items allow.
 std::vector<std::vector<Index>> batch_by_size(Index count, Index budget,
-                                              const std::function<Index(Index)>& size);
+                                              const std::function<Index(Index)>& size,
+                                              Index multiple = 1);
 
 }  // namespace lesto::translate

@@ -10,6 +10,9 @@ namespace {
 
 using Row = nn::Decoding::Row;
 
+// Beyond this a translation is far more likely a loop than a sentence.
+Index plausible_length(Index source_tokens) { return 3 * source_tokens + 16; }
+
 // The search for one sentence.
 class Beam {
  public:
@@ -32,8 +35,9 @@ class Beam {
     // Of the best 2 beam, at most one for each parent is an end token, so a whole beam lives on.
     for (Index rank = 0; const Candidate& candidate : best_candidates(predictions)) {
       const Live& parent = live_[candidate.parent];
-      if (candidate.token == architecture_.end_id) {
-        if (rank < search_.beam) finish(parent.tokens, candidate.sum, false);
+      const bool ends = candidate.token == architecture_.end_id;
+      if (ends || std::ssize(parent.tokens) + 1 == limit_) {
+        if (rank < search_.beam) finish(parent.tokens, candidate.token, candidate.sum, !ends);
       } else if (std::ssize(next) < search_.beam) {
         next.push_back({parent.tokens,
                         candidate.sum,
@@ -47,7 +51,10 @@ class Beam {
     close_at_limit();
   }
 
-  std::vector<Hypothesis> take_results() { return std::move(finished_); }
+  std::vector<Hypothesis> take_results() {
+    if (finished_.empty()) fail("the model gives every token that it may use no probability");
+    return std::move(finished_);
+  }
 
  private:
   struct Live {
@@ -64,13 +71,14 @@ class Beam {
   std::vector<Candidate> best_candidates(const nn::Decoding::Predictions& predictions) const {
     std::vector<Candidate> candidates;
     for (std::int32_t parent = 0; const Live& live : live_) {
-      const bool may_end = search_.may_be_empty || !live.tokens.empty();
+      const bool may_end = !search_.guarded || !live.tokens.empty();
       for (Index i = 0; i < predictions.k; ++i) {
         const Index at = (first_row_ + parent) * predictions.k + i;
         const std::int32_t token = predictions.tokens[at];
         const float sum = live.sum + predictions.log_probabilities[at];
         if (std::isnan(sum)) fail("the model's weights are damaged: its outputs are not numbers");
-        if (token == architecture_.pad_id || (token == architecture_.end_id && !may_end)) continue;
+        if (std::isinf(sum) || (token == architecture_.end_id && !may_end)) continue;
+        if (!search_.renormalize && std::ranges::count(search_.banned, token) > 0) continue;
         candidates.push_back({sum, parent, token});
       }
       ++parent;
@@ -87,24 +95,25 @@ class Beam {
     return sum / std::pow(static_cast<double>(length), search_.length_penalty);
   }
 
-  void finish(const std::vector<std::int32_t>& tokens, float sum, bool cut_short) {
+  void finish(std::vector<std::int32_t> tokens, std::int32_t last, float sum, bool cut_short) {
     const double score = normalised(sum, tokens.size() + 1);
+    if (last != architecture_.end_id) tokens.push_back(last);
     const auto place =
         std::ranges::upper_bound(finished_, score, std::greater(), &Hypothesis::score);
-    finished_.insert(place, {tokens, score, cut_short});
+    finished_.insert(place, {std::move(tokens), score, cut_short});
     if (std::ssize(finished_) > search_.beam) finished_.pop_back();
   }
 
   // A guess: that the best live hypothesis will score no better than it does at its present length.
   bool can_improve() const {
     if (live_.empty() || std::ssize(finished_) < search_.beam) return true;
-    return normalised(live_[0].sum, live_[0].tokens.size()) > finished_.back().score;
+    return !search_.early_stopping &&
+           normalised(live_[0].sum, live_[0].tokens.size()) > finished_.back().score;
   }
 
-  // When only the end token still fits, it is forced, and costs nothing.
   void close_at_limit() {
-    if (live_.empty() || std::ssize(live_[0].tokens) + 1 < limit_) return;
-    for (const Live& live : live_) finish(live.tokens, live.sum, true);
+    if (!search_.forced_last || live_.empty() || std::ssize(live_[0].tokens) + 1 < limit_) return;
+    for (const Live& live : live_) finish(live.tokens, *search_.forced_last, live.sum, true);
     live_.clear();
   }
 
@@ -121,17 +130,19 @@ class Beam {
 std::vector<std::vector<Hypothesis>> beam_search(const nn::Transformer& network,
                                                  nn::Workspace& workspace,
                                                  const nn::Sentences& sources,
-                                                 std::span<const Index> limits,
                                                  const Search& search) {
   const nn::Architecture& architecture = network.architecture();
   std::vector<Beam> beams;
-  beams.reserve(limits.size());
+  beams.reserve(sources.size());
   for (std::int32_t s = 0; s < sources.size(); ++s) {
-    beams.emplace_back(architecture, search, s, limits[s]);
+    const Index plausible = search.guarded ? plausible_length(sources.length(s)) : search.longest;
+    beams.emplace_back(architecture, search, s, std::min(search.longest, plausible));
   }
-  // No row gives more than a beam of tokens that live on; the end and pad tokens may be among them.
-  const Index k = std::min(search.beam + 2, architecture.vocabulary);
-  nn::Decoding decoding(network, workspace, sources);
+  // No row gives more than a beam of tokens that live on, beside the end token and any banned ones.
+  const Index skipped = search.renormalize ? 0 : std::ssize(search.banned);
+  const Index k = std::min(search.beam + 1 + skipped, architecture.vocabulary);
+  nn::Decoding decoding(network, workspace, sources, search.beam,
+                        search.renormalize ? nn::Tokens(search.banned) : nn::Tokens());
   for (std::vector<Row> rows;; rows.clear()) {
     for (Beam& beam : beams) beam.add_rows(rows);
     if (rows.empty()) break;

@@ -13,15 +13,20 @@ struct Hypothesis {
 struct Search {
   Index beam = 4;
   double length_penalty = 1;
-  bool may_be_empty = true;
+  Index longest = 511;                      // tokens, the end token included
+  std::optional<std::int32_t> forced_last;  // the token at that length, which costs nothing
+  std::vector<std::int32_t> banned;
+  bool renormalize = false;     // their probability goes to the others
+  bool early_stopping = false;  // as soon as `beam` hypotheses have finished
+  // No hypothesis is empty, or longer than its source makes plausible.
+  bool guarded = false;
 };
 
-// Beam search by the rules of transformers. Sentence s gets at most limits[s] tokens, its end token
-// included. Returns for each from one to `beam` hypotheses, best first, whatever its neighbours.
+// Beam search by the rules of transformers. Returns for each sentence from one to `beam`
+// hypotheses, best first, whatever its neighbours.
 std::vector<std::vector<Hypothesis>> beam_search(const nn::Transformer& network,
                                                  nn::Workspace& workspace,
                                                  const nn::Sentences& sources,
-                                                 std::span<const Index> limits,
                                                  const Search& search);
 
 }  // namespace lesto::translate

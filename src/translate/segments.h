@@ -1,20 +1,35 @@
 #pragma once
 
-#include <functional>
-#include <string_view>
-#include <vector>
+#include "text/sentences.h"
 
 namespace lesto::translate {
 
 struct Segment {
   std::string_view text;
   bool translate = false;  // or else it is copied
+  // Whether its sentence starts and ends with it.
+  bool starts = true;
+  bool ends = true;
 };
 
-// Cuts a line into segments that join up to it again. Outer spaces and whatever has no letter are
-// copied. Text that does not `fit` is halved, at the end of a sentence if there is one near the
-// middle, else of a clause, a word or a character.
-std::vector<Segment> split_line(std::string_view line,
-                                const std::function<bool(std::string_view)>& fits);
+using Segments = std::vector<Segment>;
+
+// Cuts a line into segments that join up to it again. Outer spaces, bullets and tags are copied, as
+// is whatever has no letter outside the spans. Each segment to translate `fits`.
+struct Splitter {
+  text::Spans spans;
+  std::function<bool(std::string_view)> fits;
+
+  Segments sentences(std::string_view line, const text::IsCommonWord& is_common) const;
+  // At the end of a clause if there is one near the middle, else of a word or a character.
+  Segments halves(const Segment& whole) const;
+  // The spans are copied, and the text between them is translated.
+  Segments between_spans(const Segment& whole) const;
+
+ private:
+  void add(Segment segment, Segments& out) const;
+  std::string_view core(const Segment& segment) const;
+  std::size_t find_cut(std::string_view text) const;
+};
 
 }  // namespace lesto::translate

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <atomic>
 #include <optional>
 
-#include "devices/devices.h"
 #include "model/model.h"
-#include "translate/beam_search.h"
+#include "text/languages.h"
+#include "translate/guards.h"
+#include "translate/searcher.h"
 
 namespace lesto::translate {
 
@@ -17,41 +17,45 @@ struct Options {
   std::optional<double> length_penalty;
   std::optional<Index> max_length;  // start and end tokens included
   Index nbest = 1;
-  Index batch_tokens = 1024;  // of source
-  bool raw = false;           // each line goes to the model as it is
-};
-
-struct Translation {
-  std::string text;  // valid UTF-8 on one line
-  double score = 0;  // as Hypothesis's; the mean, if the line went through in pieces
-  bool cut_short = false;
+  Index batch_tokens = 512;            // of source
+  bool raw = false;                    // each line goes to the model as it is
+  std::vector<std::string> languages;  // source and target, for a model that writes several
 };
 
 // A model loaded to translate and score. Errors number their lines from `first_line`.
 class Translator {
  public:
   Translator(const std::filesystem::path& folder, const DeviceOptions& options);
-  ~Translator();
 
   const model::Generation& generation() const { return model_.generation; }
 
   // For each line, exactly `nbest` translations, best first; the last repeats if there are fewer.
+  // Unless raw, a line break within a line stays where it is.
   std::vector<std::vector<Translation>> translate(std::span<const std::string> lines,
                                                   const Options& options, Index first_line = 1);
+  // The best alone, with any line break taken for a space, as `lesto translate` takes it.
+  std::vector<std::string> best(std::span<const std::string> lines, const Options& options);
 
   // The natural log of each target's probability, its end token included.
   std::vector<double> score(std::span<const std::string> sources,
-                            std::span<const std::string> targets);
+                            std::span<const std::string> targets,
+                            const std::vector<std::string>& languages = {});
 
  private:
-  std::vector<std::vector<Hypothesis>> search(const nn::Sentences& sources, const Options& options);
-  // The model is only read, so calls at the same time need no lock, just a workspace each.
-  std::shared_ptr<nn::Workspace> borrow_workspace();
-  nn::Tokens fitting(const text::Tokenizer::Ids& ids, Index line) const;
+  Search rules_for(const Options& options) const;
+  // Takes each line's language token off it, or gives it that of `languages`.
+  std::vector<Guards::Source> with_languages(std::span<const std::string> lines,
+                                             const std::string& token, bool raw,
+                                             Index first_line) const;
+  std::string token_for(const std::vector<std::string>& languages) const;
+  nn::Sentences encode(std::span<const Guards::Source> lines, const text::Coder& coder,
+                       Index first_line) const;
 
   Device device_;
   model::Model model_;
-  std::atomic<nn::Workspace*> idle_ = nullptr;  // owned
+  text::LanguageTokens languages_;
+  Guards guards_;
+  Searcher searcher_;
 };
 
 }  // namespace lesto::translate

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 
@@ -8,6 +9,7 @@ from tests.support.program import (
     TATOEBA,
     command,
     lesto,
+    python,
     read_lines,
     refusal,
     report,
@@ -21,7 +23,7 @@ FILES = (
 )
 
 
-@pytest.mark.parametrize("precision", ["f32", "bf16"])
+@pytest.mark.parametrize("precision", ["f32", "bf16", "int8"])
 def test_a_line_translates_the_same_in_any_company(model, precision):
     flags = ["--json", "--precision", precision]  # JSON shows every digit of the score
     together = translate(model, SOURCES, *flags)
@@ -41,6 +43,47 @@ def test_a_long_line_is_translated_to_its_end(model):
     first, second = translate(model, [line + " Sono stanco." * 40, line + " Dov'è Tom?" * 40])
     assert first[-40:] != second[-40:]
     assert "line 2 has" in refusal("translate", model, "--raw", stdin=f"Ciao.\n{line}\n")
+
+
+def test_each_sentence_of_a_line_is_translated(model):
+    sentences = ["Ho fame.", "Dov'è Tom?", "Non lo so!"]
+    one, two, three = translate(model, sentences)
+    lines = [
+        "{}  {}\t{}".format(*sentences),
+        "<p><b>{}</b> {} 🙂 {}</p>".format(*sentences),
+        sentences[0].upper(),
+    ]
+    expected = [f"{one}  {two}\t{three}", f"<p><b>{one}</b> {two} 🙂 {three}</p>", one.upper()]
+    assert translate(model, lines) == expected
+
+
+def test_the_shared_cases_keep_all_that_is_not_words(model, shared):
+    lines = read_lines(shared / "translate-cases.txt")
+    kept = re.compile(r"^\s+|\s+$|^\W+$|%s|{name}|<.*?>|😀|東京|12:30")
+    for line, translation in zip(lines, translate(model, lines), strict=True):
+        assert (kept.findall(translation), bool(translation)) == (kept.findall(line), bool(line))
+
+
+def test_int8_is_close_to_f32(model):
+    test = ["--src", TATOEBA / "test.it", "--tgt", TATOEBA / "test.en", "--precision"]
+    exact, rounded = (report("score", model, *test, name)["scores"] for name in ("f32", "int8"))
+    assert exact != rounded
+    assert sum(rounded) == pytest.approx(sum(exact), rel=2e-3)
+
+
+def test_memory_does_not_grow_with_the_input(model, tmp_path):
+    def peak(count):
+        file = write_lines(tmp_path / "in", ["12:30", "", "Sì."] * count)
+        flags = command("translate", model, "-i", file, "-o", tmp_path / "out", "--beam", 1)
+        script = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True); "
+        return int(python("-c", script + "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)", *flags))
+
+    assert peak(100_000) < peak(10_000) + 8 * 1024
+
+
+def test_bench_translate_reports_its_figures(model):
+    result = report("bench", "translate", model, stdin="Ciao.\nHo fame.\n")
+    assert result.keys() == {"load_seconds", "lines_per_second", "latency_ms"}
 
 
 def test_nbest_is_ranked(model):

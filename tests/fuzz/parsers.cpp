@@ -4,12 +4,16 @@
 #include <functional>
 #include <map>
 
+#include "devices/devices.h"
 #include "io/lines.h"
 #include "io/safetensors.h"
+#include "io/torch_file.h"
 #include "model/config.h"
 #include "support/temporary_folder.h"
+#include "text/learn_vocabulary.h"
 #include "text/metrics.h"
 #include "text/unicode.h"
+#include "translate/guards.h"
 
 namespace lesto::test {
 namespace {
@@ -28,9 +32,43 @@ void fuzz_lines(std::string_view bytes) {
   }
 }
 
+void read_ends(const io::TensorFile& file) {
+  for (const auto& [name, tensor] : file.tensors) {
+    const Index count = io::element_count(tensor.shape);
+    std::vector<float> values(std::min<Index>(count, 100));
+    for (const Index first : {Index{0}, count - std::ssize(values)}) file.read(name, first, values);
+  }
+}
+
 void fuzz_safetensors(std::string_view bytes) {
-  const io::SafetensorsReader file(folder().write("model.safetensors", bytes));
-  for (const auto& [name, entry] : file.tensors()) file.read(name);
+  read_ends(io::open_safetensors(folder().write("model.safetensors", bytes)));
+}
+
+void fuzz_torch(std::string_view bytes) {
+  read_ends(io::open_torch_file(folder().write("pytorch_model.bin", bytes)));
+}
+
+// Round a model that says what it is given, or for some sentences something else.
+void fuzz_guards(std::string_view bytes) {
+  static const std::vector<std::string_view> sample{
+      "abcdefghijklmnopqrstuvwxyz ABCDEFX 0123456789 .,!?\"- the the"};
+  static const text::Tokenizer tokenizer = text::learn_vocabulary(sample, 400);
+  static const Device device = open_device({.threads = 1});
+  static const translate::Guards guards(tokenizer, 128, *device.backend);
+  const auto search = [](const nn::Sentences& sources) {
+    std::vector<std::vector<translate::Hypothesis>> found;
+    for (Index s = 0; s < sources.size(); ++s) {
+      const nn::Tokens said =
+          sources[s].subspan(sources.length(s) % 3 == 0 ? sources.length(s) / 2 : 0);
+      found.push_back({{{said.begin(), said.end()}}});
+    }
+    return found;
+  };
+  const translate::Guards::Source line{bytes};
+  const std::string output = guards.translate({&line, 1}, {search})[0][0].text;
+  for (const text::Span& span : text::find_protected(bytes)) {
+    if (output.find(span.text) == std::string::npos) std::abort();
+  }
 }
 
 void fuzz_config(std::string_view bytes) {
@@ -54,11 +92,11 @@ void fuzz_metrics(std::string_view bytes) {
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace lesto::test;
-  static const auto target = std::map<std::string, void (*)(std::string_view)>{
-      {"lines", fuzz_lines},
-      {"safetensors", fuzz_safetensors},
-      {"config", fuzz_config},
-      {"metrics", fuzz_metrics}}.at(std::getenv("LESTO_PARSER"));
+  static const auto target =
+      std::map<std::string, void (*)(std::string_view)>{
+          {"lines", fuzz_lines},   {"safetensors", fuzz_safetensors}, {"torch", fuzz_torch},
+          {"guards", fuzz_guards}, {"config", fuzz_config},           {"metrics", fuzz_metrics}}
+          .at(std::getenv("LESTO_PARSER"));
   try {
     target({data, size});
   } catch (const lesto::Error&) {

@@ -41,6 +41,15 @@ double mean(Index count, const Term& term) {
   return sum(count, term) / static_cast<double>(count);
 }
 
+double entry(const ops::Operand& x, Index i, Index j) {
+  if (x.packed) return at<double>(x.packed)[j * x.rows() + i];
+  return x.transposed ? value(x.view, j, i) : value(x.view, i, j);
+}
+
+double product(const ops::Operand& a, const ops::Operand& b, Index i, Index j) {
+  return sum(a.cols(), [&](Index k) { return entry(a, i, k) * entry(b, k, j); });
+}
+
 double log_sum_exp(const Vector& x) {
   const double top = *std::ranges::max_element(x);
   return top + std::log(sum(std::ssize(x), [&](Index i) { return std::exp(x[i] - top); }));
@@ -141,14 +150,15 @@ void ReferenceBackend::read(ConstView from, void* to) {
 }
 
 void ReferenceBackend::execute(const ops::Gemm& op) {
-  const auto entry = [](const ops::Operand& x, Index i, Index j) {
-    return x.transposed ? value(x.view, j, i) : value(x.view, i, j);
-  };
-  for_cells(op.c, [&](Index i, Index j) {
-    const double x =
-        sum(op.a.cols(), [&](Index k) { return entry(op.a, i, k) * entry(op.b, k, j); });
-    apply(op.epilogue, x, op.c, i, j);
-  });
+  for_cells(op.c,
+            [&](Index i, Index j) { apply(op.epilogue, product(op.a, op.b, i, j), op.c, i, j); });
+}
+
+// Column after column.
+void ReferenceBackend::execute(const ops::Pack& op) {
+  double* out = at<double>(op.out) + op.first_col * op.b.rows();
+  for (Index i = 0; i < op.b.view.size(); ++i)
+    out[i] = entry(op.b, i % op.b.rows(), i / op.b.rows());
 }
 
 void ReferenceBackend::execute(const ops::Convert& op) {
@@ -194,7 +204,7 @@ void ReferenceBackend::execute(const ops::MaskFill& op) {
 
 void ReferenceBackend::execute(const ops::Embed& op) {
   for_cells(op.out, [&](Index i, Index j) {
-    const double token = op.scale * value(op.table, integer(op.ids, i), j);
+    const double token = op.scale * entry(op.table, j, integer(op.ids, i));
     const double position = value(op.position_table, integer(op.positions, i), j);
     cell(op.out, i, j) = (token + position) * kept(op.mask, i, j);
   });
@@ -297,9 +307,10 @@ void ReferenceBackend::execute(const ops::CrossEntropy& op) {
   }
 }
 
-void ReferenceBackend::execute(const ops::TopK& op) {
-  for (Index i = 0; i < op.logits.rows; ++i) {
-    const Vector logits = row_of(op.logits, i);
+void ReferenceBackend::execute(const ops::Predict& op) {
+  for (Index i = 0; i < op.x.rows; ++i) {
+    Vector logits = row_of(op.bias, 0);
+    for (Index j = 0; j < op.bias.cols; ++j) logits[j] += product({op.x}, op.table, i, j);
     const double log_sum = log_sum_exp(logits);
     std::vector<std::int32_t> order(logits.size());
     std::iota(order.begin(), order.end(), 0);

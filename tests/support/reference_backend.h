@@ -15,11 +15,13 @@ class ReferenceBackend final : public ops::Backend {
   std::unique_ptr<Buffer> allocate(Index bytes) override;
   void write(View to, const void* from) override;
   void read(ConstView from, void* to) override;
-  Index packed_bytes(const ops::Operand& /*b*/, DType /*a_type*/) const override { return 0; }
+  Index packed_bytes(const ops::Operand& b, DType /*a_type*/) const override {
+    return b.view.size() * size_of(DType::f64);
+  }
 
  private:
   void execute(const ops::Gemm& op) override;
-  void execute(const ops::Pack& /*op*/) override {}
+  void execute(const ops::Pack& op) override;
   void execute(const ops::Convert& op) override;
   void execute(const ops::Zero& op) override;
   void execute(const ops::ColumnSums& op) override;
@@ -33,7 +35,7 @@ class ReferenceBackend final : public ops::Backend {
   void execute(const ops::AttentionBackward& op) override;
   void execute(const ops::DecodeAttention& op) override;
   void execute(const ops::CrossEntropy& op) override;
-  void execute(const ops::TopK& op) override;
+  void execute(const ops::Predict& op) override;
   void execute(const ops::SumSquares& op) override;
   void execute(const ops::Adam& op) override;
 };

@@ -91,6 +91,18 @@ View Rig::indices(Index rows, Index limit) {
 
 View Rig::bytes(Index count) { return guarded(1, count, DType::u8, true); }
 
+ops::Operand Rig::packed(ConstView matrix, DType type) {
+  const ops::Operand whole = ops::transposed(matrix);
+  const View room =
+      packed_.emplace_back(backend.tensor(1, backend.packed_bytes(whole, type), DType::u8)).view;
+  for (Index first = 0; first < matrix.rows; first += 2 * ops::Pack::kPartCols) {
+    const Index count = std::min(2 * ops::Pack::kPartCols, matrix.rows - first);
+    backend.run(ops::Pack{ops::transposed(matrix.row_range(first, count)), type, room, first,
+                          matrix.rows - first - count});
+  }
+  return {matrix, true, room, type};
+}
+
 ops::Mask Rig::mask(Index rows, Index cols) {
   const View bits = guarded(rows, ops::mask_bytes(cols), DType::u8, true);
   std::vector<std::uint8_t> values(bits.size());

@@ -45,6 +45,8 @@ class Rig {
   View integers(Index rows, Index cols, const std::vector<std::int32_t>& values);
   View indices(Index rows, Index limit);
   View bytes(Index count);
+  // The transpose of `matrix`, packed in parts for products of that type.
+  ops::Operand packed(ConstView matrix, DType type);
   ops::Mask mask(Index rows, Index cols);
 
   DType narrow_type() const { return stored(narrow_); }
@@ -67,6 +69,7 @@ class Rig {
   bool absolute_;
   std::mt19937 random_{7};
   std::vector<Block> blocks_;
+  std::vector<ops::Tensor> packed_;
 };
 
 using Case = std::function<void(Rig&)>;

@@ -93,18 +93,15 @@ void add_rows(const ConstView& in, float* sums) {
   });
 }
 
-void embed(const ops::Embed& op, Range rows) {
+void embed(const ops::Embed& op, Index row, const float* token) {
   const Floats scale = splat(op.scale);
-  for (Index i = rows.first; i < rows.end(); ++i) {
-    const float* token = at<float>(op.table, *at<std::int32_t>(op.ids, i));
-    const float* position = at<float>(op.position_table, *at<std::int32_t>(op.positions, i));
-    float* out = at<float>(op.out, i);
-    const Dropout dropout(op.mask, i);
-    for_vectors(op.out.cols, [&](Index j, auto lanes) LESTO_INLINE {
-      const Floats x = MulAdd(load(token + j, lanes), scale, load(position + j, lanes));
-      store(dropout(x, j), out + j, lanes);
-    });
-  }
+  const float* position = at<float>(op.position_table, *at<std::int32_t>(op.positions, row));
+  float* out = at<float>(op.out, row);
+  const Dropout dropout(op.mask, row);
+  for_vectors(op.out.cols, [&](Index j, auto lanes) LESTO_INLINE {
+    const Floats x = MulAdd(load(token + j, lanes), scale, load(position + j, lanes));
+    store(dropout(x, j), out + j, lanes);
+  });
 }
 
 constexpr ElementKernels kTable{finish, add_rows, embed};

@@ -6,6 +6,7 @@
 #include "cpu/simd/model.h"
 #include "cpu/simd/pairwise.h"
 #include "cpu/simd/product.h"
+#include "cpu/simd/quantized.h"
 #include "cpu/simd/random.h"
 
 // The inner loops, compiled once for each instruction set. Each runs on one thread.
@@ -16,6 +17,7 @@ struct Kernels {
 
   Isa isa;
   ProductKernels product = product_kernels(isa);
+  QuantizedKernels quantized = quantized_kernels(isa);
   DistanceKernels distance = distance_kernels(isa);
   std::tuple<PairwiseKernels<float>, PairwiseKernels<double>> pairwise{
       pairwise_kernels<float>(isa), pairwise_kernels<double>(isa)};

@@ -13,7 +13,7 @@ struct ElementKernels {
   void (*finish)(const ops::Epilogue& epilogue, const ConstView& in, const View& out, Index row,
                  Index col);
   void (*add_rows)(const ConstView& in, float* sums);
-  void (*embed)(const ops::Embed& op, Range rows);
+  void (*embed)(const ops::Embed& op, Index row, const float* token);
 };
 
 struct NormKernels {
@@ -72,10 +72,22 @@ struct NarrowAttentionKernels {
   void (*backward)(const ops::AttentionBackward& op, const HeadPlace& head);
 };
 
+// What is kept of each row's logits.
+struct Shortlist {
+  View peaks;    // f32 [rows, chunks]: each chunk's largest logit
+  View totals;   // f32 [rows, chunks]: its sum of e^(logit - peak)
+  View logits;   // f32 [rows, k]: the best so far, best first
+  View indices;  // i32 [rows, k]
+};
+
 struct VocabularyKernels {
   // `spare` holds a row of f32.
   void (*cross_entropy)(const ops::CrossEntropy& op, Range rows, float* spare);
-  void (*top_k)(const ops::TopK& op, Range rows);
+  // Takes in the logits sums + bias, which lie at (row, col) and are chunk `chunk` of their rows.
+  void (*shortlist)(const View& sums, const float* bias, const Shortlist& list, Index row,
+                    Index col, Index chunk);
+  // `lists` has the best of each part of the classes, one under another.
+  void (*conclude)(const ops::Predict& op, const Shortlist& lists, Range rows);
 };
 
 struct OptimizerKernels {

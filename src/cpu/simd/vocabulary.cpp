@@ -46,43 +46,86 @@ void cross_entropy(const ops::CrossEntropy& op, Range rows, float* spare) {
   with_type(op.logits.type, [&]<class T>(T) { cross_entropy_rows<T>(op, rows, spare); });
 }
 
-void top_k(const ops::TopK& op, Range rows) {
-  const Index classes = op.logits.cols;
-  const Index k = op.indices.cols;
-  for (Index i = rows.first; i < rows.end(); ++i) {
-    const float* logits = at<float>(op.logits, i);
-    float* best = at<float>(op.log_probabilities, i);
-    std::int32_t* indices = at<std::int32_t>(op.indices, i);
-    // Insertion sort of logit j into the best, from position `place` upwards.
-    const auto insert = [&](Index j, Index place) {
-      for (; place > 0 && logits[j] > best[place - 1]; --place) {
-        best[place] = best[place - 1];
-        indices[place] = indices[place - 1];
-      }
-      best[place] = logits[j];
-      indices[place] = static_cast<std::int32_t>(j);
-    };
+// The k best of a row. Of equals, the one that was offered first stays ahead.
+struct Best {
+  float* logits;
+  std::int32_t* indices;
+  Index k;
 
-    // Soon few vectors hold anything better than the worst of the best.
-    for (Index j = 0; j < k; ++j) insert(j, j);
-    for_vectors(classes - k, [&](Index j, auto lanes) LESTO_INLINE {
-      if (AllFalse(kF32, load(logits + k + j, lanes) > splat(best[k - 1]))) return;
-      for (Index n = k + j; n < k + j + lanes; ++n) {
-        if (logits[n] > best[k - 1]) insert(n, k - 1);
-      }
-    });
+  float worst() const { return logits[k - 1]; }
 
-    const float largest = best[0];
-    Floats sum = Zero(kF32);
-    for_vectors(classes, [&](Index j, auto lanes) LESTO_INLINE {
-      sum = sum + first(exp(load(logits + j, lanes) - splat(largest)), lanes);
+  HWY_INLINE void offer(float logit, Index index) const {
+    if (!(logit > worst())) return;
+    Index place = k - 1;
+    for (; place > 0 && logit > logits[place - 1]; --place) {
+      logits[place] = logits[place - 1];
+      indices[place] = indices[place - 1];
+    }
+    logits[place] = logit;
+    indices[place] = static_cast<std::int32_t>(index);
+  }
+};
+
+Best best_of(const View& logits, const View& indices, Index row) {
+  return {at<float>(logits, row), at<std::int32_t>(indices, row), logits.cols};
+}
+
+void shortlist(const View& sums, const float* bias, const Shortlist& list, Index row, Index col,
+               Index chunk) {
+  for (Index i = 0; i < sums.rows; ++i) {
+    float* logits = at<float>(sums, i);
+    Floats peaks = splat(std::numeric_limits<float>::lowest());  // every logit may be -inf
+    for_vectors(sums.cols, [&](Index j, auto lanes) LESTO_INLINE {
+      const Floats x = load(logits + j, lanes) + load(bias + j, lanes);
+      store(x, logits + j, lanes);
+      peaks = Max(peaks, first(x, lanes, -kInfinity));
     });
-    const float log_sum = std::log(sum_of(sum));
-    for (Index j = 0; j < k; ++j) best[j] = best[j] - largest - log_sum;
+    const float peak = max_of(peaks);
+
+    // Soon few chunks, and few of their vectors, hold anything better than the worst of the best.
+    const Best best = best_of(list.logits, list.indices, row + i);
+    if (peak > best.worst()) {
+      for_vectors(sums.cols, [&](Index j, auto lanes) LESTO_INLINE {
+        const auto better = first(load(logits + j, lanes), lanes, -kInfinity) > splat(best.worst());
+        if (AllFalse(kF32, better)) return;
+        std::uint64_t bits = 0;
+        StoreMaskBits(kF32, better, reinterpret_cast<std::uint8_t*>(&bits));
+        for (; bits != 0; bits &= bits - 1) {
+          const Index n = j + std::countr_zero(bits);
+          best.offer(logits[n], col + n);
+        }
+      });
+    }
+    *at<float>(list.peaks, row + i, chunk) = peak;
+    *at<float>(list.totals, row + i, chunk) = exponentiate(logits, sums.cols, 1, peak, logits);
   }
 }
 
-constexpr VocabularyKernels kTable{cross_entropy, top_k};
+void conclude(const ops::Predict& op, const Shortlist& lists, Range rows) {
+  const Index k = op.indices.cols;
+  for (Index i = rows.first; i < rows.end(); ++i) {
+    const Best best = best_of(lists.logits, lists.indices, i);
+    for (Index later = i + op.x.rows; later < lists.logits.rows; later += op.x.rows) {
+      const Best other = best_of(lists.logits, lists.indices, later);
+      for (Index j = 0; j < k; ++j) best.offer(other.logits[j], other.indices[j]);
+    }
+    const float* peaks = at<float>(lists.peaks, i);
+    const float* totals = at<float>(lists.totals, i);
+    const float peak = max_of(peaks, lists.peaks.cols);
+    Floats total = Zero(kF32);
+    for_vectors(lists.peaks.cols, [&](Index j, auto lanes) LESTO_INLINE {
+      const Floats weight = first(exp(load(peaks + j, lanes) - splat(peak)), lanes);
+      total = MulAdd(weight, load(totals + j, lanes), total);
+    });
+    const float log_total = std::log(sum_of(total));
+    for (Index j = 0; j < k; ++j) {
+      *at<float>(op.log_probabilities, i, j) = best.logits[j] - peak - log_total;
+      *at<std::int32_t>(op.indices, i, j) = best.indices[j];
+    }
+  }
+}
+
+constexpr VocabularyKernels kTable{cross_entropy, shortlist, conclude};
 
 }  // namespace
 }  // namespace lesto::cpu::HWY_NAMESPACE

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/index.h"
+#include "io/mapped_file.h"
+
+namespace lesto::io {
+
+using Shape = std::vector<Index>;
+
+// Where a file's tensors have their bytes.
+class Storage {
+ public:
+  virtual ~Storage() = default;
+  // The result lasts until the next call.
+  virtual std::string_view bytes(const std::string& part, Range range) = 0;
+};
+
+// One part: the file. Only a few megabytes of it are in memory at a time.
+class MappedStorage final : public Storage {
+ public:
+  explicit MappedStorage(const std::filesystem::path& path) : file_(path) {}
+
+  std::string_view whole() const { return file_.bytes(); }
+  std::string_view bytes(const std::string& part, Range range) override;
+
+ private:
+  MappedFile file_;
+  Index held_ = 0;
+};
+
+// Its reader has checked that every element lies within the part.
+struct StoredTensor {
+  std::string type;  // as safetensors names it
+  Shape shape;
+  Shape strides;  // in elements; none if it is contiguous
+  std::string part;
+  Range bytes;  // from its first element to its last
+};
+
+// Of F32, F16 and BF16, which are all that can be read; otherwise 0.
+Index element_bytes(std::string_view type);
+Index element_count(const Shape& shape);
+
+// Named tensors, from any kind of weight file.
+struct TensorFile {
+  std::string name;
+  std::map<std::string, StoredTensor> tensors;
+  std::unique_ptr<Storage> storage;
+
+  // Its elements from `first` on, in row-major order.
+  void read(const std::string& tensor, Index first, std::span<float> out) const;
+};
+
+}  // namespace lesto::io

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "text/tokenizer.h"
+
+namespace lesto::text {
+
+// Throws unless there are none, or a source and a target.
+void check_languages(const std::vector<std::string>& tags);
+
+// The >>lang<< that starts `text`, if one does.
+std::string_view leading_language_token(std::string_view text);
+
+// The tokens by which a model with several target languages is told which to write.
+class LanguageTokens {
+ public:
+  // `usual` is the tag of the target language that the model's folder names, if any.
+  LanguageTokens(const Vocabulary& source, std::string_view usual);
+
+  bool empty() const { return tokens_.empty(); }
+  const std::vector<std::string>& all() const { return tokens_; }
+
+  // For a tag such as fr, fra or pt-BR. Throws, with a list, unless exactly one fits.
+  std::string token_for(std::string_view tag) const;
+  // Takes the token off the start of `text`, if there is one. Throws if the model lacks it.
+  std::string_view take(std::string_view& text) const;
+  // For a text that has none and was given none. Throws if there is a choice to be made.
+  const std::string& usual() const;
+
+ private:
+  std::string find(std::string_view tag) const;
+  std::string listed() const;
+
+  std::vector<std::string> tokens_;
+  std::string usual_;
+};
+
+}  // namespace lesto::text

@@ -1,0 +1,143 @@
+#include "text/protected.h"
+
+#include <unicode/regex.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+
+#include "core/fail.h"
+
+namespace lesto::text {
+namespace {
+
+using Kind = Span::Kind;
+
+struct Pattern {
+  Kind kind;
+  const char* regex;  // with no capturing group
+};
+
+// The first that matches counts. Every repeat is bounded or is sure to be consumed, so time is
+// linear in the line.
+#define LESTO_TAG_END R"((?:\s(?:[^<>"']|"[^"]{0,2000}+"|'[^']{0,2000}+'){0,500}+)?/?>)"
+#define LESTO_IN_URL \
+  R"([^\s<>"\\\u00ab\u00bb\u2018-\u201f\u2e80-\u9fff\uff00-\uffef\p{ExtPict}()\[\]])"
+#define LESTO_PRINTF \
+  R"([-+#0']{0,5}(?:\d{1,3}|\*)?(?:\.(?:\d{1,3}|\*))?(?:(?:hh?|ll?|[Lzjt])(?=[diouxXeEfgGcs]))?[A-Za-z@])"
+#define LESTO_BRACES R"(\{(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,500}+\}){0,500}+\}){0,500}+\})"
+constexpr auto kPatterns = std::to_array<Pattern>({
+    {Kind::divider, R"([\t\n-\r\x1c-\x1e\x85\u2028\u2029]|\\[nrt])"},
+    {Kind::divider, R"(<!--.{0,2000}?-->|<[?!][A-Za-z][^<>]{0,2000}+>)"},
+    {Kind::divider, R"((?i:<(?:script|style)\b[^<>]{0,500}+>[^<]*+))"},
+    {Kind::divider,
+     R"(</?(?i:p|br|hr|div|h[1-6]|li|[oud]l|d[dt]|t[dhr]|table|title|blockquote|option))" LESTO_TAG_END},
+    {Kind::positional,
+     R"((?i:<code>[^<]{0,2000}+</code>)|<\w[\w:.-]{0,99}+(?:\s[^<>]{0,2000}?)?/>)"},
+    {Kind::closing, R"(</\w[\w:.-]{0,99}+\s?>)"},
+    {Kind::opening, R"(<(?:[A-Za-z][\w:.-]{0,99}+)" LESTO_TAG_END R"(|\d{1,3}>))"},
+    // Addresses, which punctuation does not end.
+    {Kind::movable,
+     R"((?<![A-Za-z0-9])(?:[A-Za-z][A-Za-z0-9+]{1,15}+://|www\.|mailto:))"
+     "(?:" LESTO_IN_URL R"(|\()" LESTO_IN_URL R"({0,200}+\)){1,4000}(?<![.,;:!?']))"},
+    {Kind::movable,
+     R"((?<![A-Za-z0-9._+-])[A-Za-z0-9._+-]{1,64}+@[A-Za-z0-9-]{1,63}+(?:\.[A-Za-z0-9-]{1,63}+){1,9})"},
+    {Kind::movable,
+     R"((?<![^\s"'(])(?:[A-Za-z]:\\|~/|/[a-z]{2,20}+/)[^\s<>"']{1,500}(?<![.,;:!?)]))"},
+    {Kind::movable, R"((?<![^\s"'(`])--[a-z][a-z0-9-]{1,50}+|`[^`']{1,200}+`)"},
+    // printf and its relatives. A per cent sign after a number and before a word is not one.
+    {Kind::movable,
+     R"(%%|%[A-Z_][A-Z0-9_]{1,50}+%|%(?:\d{1,2}\$|\(\w{1,99}+\)|<\w{1,99}+>))" LESTO_PRINTF},
+    {Kind::movable, R"(%L\d{1,2}|%[1-9]\d?(?=[A-Za-z]{3}))"},
+    {Kind::positional, R"((?:(?<!\d)|(?!%\p{L}\p{L}|%-))%)" LESTO_PRINTF},
+    {Kind::movable, R"(%\d{1,2}+(?!\d)|\$[A-Za-z_][A-Za-z0-9_]{0,99}+|\$\(\w{1,99}+\))"},
+    {Kind::positional, R"(\{(?:[:!][^{}]{0,20}+)?\})"},
+    {Kind::unread, R"((?=\{\s?\w{1,99}+,\s?(?:plural|select)))" LESTO_BRACES},
+    {Kind::movable, "[$#%]?" LESTO_BRACES},
+    {Kind::movable, R"(&(?:[A-Za-z][A-Za-z0-9]{1,31}+|#\d{1,7}+|#[xX]\p{AHex}{1,6}+);)"},
+    {Kind::movable, R"((?<![A-Za-z0-9])X[0-9]++)"},  // would pass for a stand-in
+    {Kind::emoji, R"([#*0-9]\ufe0f?\u20e3|\p{RI}{2})"},
+    {Kind::emoji,
+     R"((?:\p{EPres}|\p{ExtPict}\ufe0f)(?:[\p{EMod}\ufe0f\x{e0020}-\x{e007f}]|\u200d\p{ExtPict}){0,30}+)"},
+});
+#undef LESTO_TAG_END
+#undef LESTO_IN_URL
+#undef LESTO_PRINTF
+#undef LESTO_BRACES
+
+void check(UErrorCode status) {
+  if (U_FAILURE(status) != 0) fail("cannot look for placeholders: {}", u_errorName(status));
+}
+
+const icu::RegexPattern& all_patterns() {
+  static const icu::RegexPattern* const compiled = [] {  // never freed: threads may outlive main
+    std::string regex;
+    for (const Pattern& pattern : kPatterns) {
+      regex += fmt::format("{}({})", regex.empty() ? "" : "|", pattern.regex);
+    }
+    UErrorCode status = U_ZERO_ERROR;
+    const auto* result = icu::RegexPattern::compile(icu::UnicodeString::fromUTF8(regex), 0, status);
+    check(status);
+    return result;
+  }();
+  return *compiled;
+}
+
+// Most lines are plain prose, and the patterns are slow beside the model.
+bool may_match(std::string_view line) {
+  const auto suspect = [](unsigned char c) {
+    return c < ' ' || c == 0xc2 || c == 0xe2 || c >= 0xef ||
+           std::string_view(R"(\<@/`%${&X)").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  return std::ranges::any_of(line, suspect) || line.find("www.") != std::string_view::npos ||
+         line.find("--") != std::string_view::npos;
+}
+
+}  // namespace
+
+std::vector<Span> find_protected(std::string_view line) {
+  std::vector<Span> spans;
+  if (!may_match(line)) return spans;
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUTextPointer text(
+      utext_openUTF8(nullptr, line.data(), std::ssize(line), &status));
+  const std::unique_ptr<icu::RegexMatcher> matcher(all_patterns().matcher(status));
+  check(status);
+  matcher->reset(text.getAlias());
+  while (matcher->find(status) != 0) {
+    int group = 1;
+    while (matcher->start64(group, status) < 0) ++group;
+    const std::int64_t start = matcher->start64(status);
+    append(spans, {line.substr(start, matcher->end64(status) - start), kPatterns[group - 1].kind});
+  }
+  check(status);
+  return spans;
+}
+
+void append(std::vector<Span>& spans, Span span) {
+  if (spans.empty() || spans.back().end() != span.begin() ||
+      (spans.back().kind == Kind::divider) != (span.kind == Kind::divider)) {
+    return spans.push_back(span);
+  }
+  Span& last = spans.back();
+  const bool wraps = last.is_tag() != span.is_tag() || (last.is_tag() && last.kind != span.kind);
+  last = {{last.begin(), span.end()}, wraps ? Kind::positional : std::max(last.kind, span.kind)};
+}
+
+Spans within(Spans spans, std::string_view part) {
+  return {std::ranges::upper_bound(spans, part.data(), {}, &Span::end),
+          std::ranges::lower_bound(spans, part.data() + part.size(), {}, &Span::begin)};
+}
+
+std::vector<std::string_view> gaps(Spans spans, std::string_view part) {
+  std::vector<std::string_view> between;
+  const char* start = part.data();
+  for (const Span& span : within(spans, part)) {
+    between.emplace_back(start, span.begin());
+    start = span.end();
+  }
+  between.emplace_back(start, part.data() + part.size());
+  return between;
+}
+
+}  // namespace lesto::text

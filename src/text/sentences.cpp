@@ -1,0 +1,102 @@
+// ICU proposes the breaks, and knows no abbreviation: it would cut "z. B.", "Dr. Jones" and
+// "3. Oktober". So a break after a full stop must pass a second look.
+#include "text/sentences.h"
+
+#include <unicode/brkiter.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "core/fail.h"
+#include "text/characters.h"
+#include "text/unicode.h"
+
+namespace lesto::text {
+namespace {
+
+// That come before a name or a noun, in the larger languages that use capitals.
+constexpr std::string_view kAbbreviations =
+    " abb abs apr art aug avv bd bsp bspw bzgl bzw ca capt cf col dec dez dhr dipl dott dr dra drs "
+    "evtl exkl feb fig fr gen ggf gov hr hrn ing inkl ir jan jr kap lt mevr mgr mio mlle mme mr "
+    "mrd "
+    "mrs ms mt nov nr oct okt pag pp prof resp rev sen sept sgt sig sog sr sra srta st ste str tel "
+    "ud uds ul "
+    "vgl vol vs zzgl ім проф св ул ";
+
+std::string_view last_word(std::string_view text) {
+  constexpr std::size_t kLongest = 16;  // that matters
+  std::string_view tail = text.substr(text.size() - std::min(text.size(), kLongest));
+  std::string_view word;
+  for (; !tail.empty(); tail.remove_prefix(word.size())) word = first_word(tail);
+  return word;
+}
+
+bool is_real_break(std::string_view sentence, std::string_view rest,
+                   const IsCommonWord& is_common) {
+  sentence = trim(sentence);
+  // "Really?" she asked.
+  if (is_lower(first_of(rest)) && !ends_sentence(last_of(sentence))) return false;
+  if (!sentence.ends_with('.')) return true;
+  const std::string_view word = last_word(sentence.substr(0, sentence.size() - 1));
+  if (kAbbreviations.find(fmt::format(" {} ", to_lower(word))) != std::string_view::npos)
+    return false;
+  const std::size_t length = to_code_points(word).size();
+  const bool initial = length == 1 && is_letter(first_of(word)) && !is_unspaced(first_of(word));
+  const bool ordinal = length <= 2 && digit_of(first_of(word)) >= 0;
+  if (!initial && !ordinal) return true;
+  const std::string_view next = first_word(rest);
+  return !rest.substr(next.size()).starts_with('.') && is_upper(first_of(next)) && is_common(next);
+}
+
+// Whether anything follows the first mark that could end a sentence.
+bool may_be_several(std::string_view text) {
+  std::size_t offset = 0;
+  while (offset < text.size() && !ends_sentence(next_code_point(text, offset))) {
+  }
+  return offset < text.size();
+}
+
+std::vector<std::size_t> proposed_breaks(std::string_view text, Spans spans) {
+  // Spans are made to look like words, and tags like quotation marks, which stay with a sentence.
+  std::string plain(text);
+  for (const Span& span : within(spans, text)) {
+    const char like = span.is_tag() ? '"' : 'X';
+    std::fill_n(plain.begin() + (span.begin() - text.data()), span.text.size(), like);
+  }
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUTextPointer view(
+      utext_openUTF8(nullptr, plain.data(), std::ssize(plain), &status));
+  const std::unique_ptr<icu::BreakIterator> breaks(
+      icu::BreakIterator::createSentenceInstance("", status));
+  if (U_FAILURE(status) != 0) fail("cannot look for sentences: {}", u_errorName(status));
+  breaks->setText(view.getAlias(), status);
+  std::vector<std::size_t> found;
+  for (std::int32_t at = breaks->next(); at != icu::BreakIterator::DONE; at = breaks->next()) {
+    found.push_back(at);
+  }
+  return found;
+}
+
+}  // namespace
+
+std::vector<std::string_view> split_sentences(std::string_view text, Spans spans,
+                                              const IsCommonWord& is_common) {
+  if (!may_be_several(text)) return {text};
+  std::vector<std::string_view> sentences;
+  std::size_t start = 0;
+  std::size_t previous = 0;
+  for (const std::size_t end : proposed_breaks(text, spans)) {
+    const std::string_view last = text.substr(previous, end - previous);
+    previous = end;
+    if (end < text.size()) {
+      const Spans there = within(spans, text.substr(end, 1));
+      if (!there.empty() && there[0].begin() < text.data() + end) continue;
+      if (!is_real_break(last, text.substr(end), is_common)) continue;
+    }
+    sentences.push_back(text.substr(start, end - start));
+    start = end;
+  }
+  return sentences;
+}
+
+}  // namespace lesto::text

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+// The signs of a translation that has gone wrong. Both texts are masked.
+namespace lesto::translate {
+
+// If it repeats itself as its source does not: the translation without those repeats.
+std::optional<std::string> without_loop(std::string_view translation, std::string_view source);
+
+// Whether it has the digits of each number in the source, however they are punctuated.
+bool keeps_numbers(std::string_view translation, std::string_view source);
+
+// Whether it is the source again, and that is too long to be just a name.
+bool is_untranslated(std::string_view translation, std::string_view source);
+
+}  // namespace lesto::translate

@@ -1,0 +1,253 @@
+#include "translate/guards.h"
+
+#include <algorithm>
+
+#include "core/interruption.h"
+#include "text/characters.h"
+#include "text/stand_ins.h"
+#include "text/unicode.h"
+#include "translate/faults.h"
+#include "translate/segments.h"
+
+namespace lesto::translate {
+namespace {
+
+// Chinese has no spaces between sentences, and its translation needs them.
+bool needs_space(std::string_view before, std::string_view after) {
+  const auto spaced = [](char32_t c) {
+    return c != 0 && !text::is_space(c) && !text::is_unspaced(c);
+  };
+  const char32_t last = text::last_of(before);
+  const char32_t first = text::first_of(after);
+  return spaced(last) && spaced(first) && last != U'>' && first != U'<' &&
+         !text::is_trailing_mark(first);
+}
+
+}  // namespace
+
+// One line on its way through. It offers the model its open parts, round after round, until none is
+// left.
+class Guards::Line {
+ public:
+  void start(const Guards& guards, const Source& source) {
+    guards_ = &guards;
+    language_ = source.language;
+    spans_ = guards.source_.spans(source.text);
+    open(splitter().sentences(source.text, std::bind_front(&Spelling::is_common, &guards.source_)),
+         parts_);
+    for (const text::Span& span : spans_) {
+      if (span.kind != text::Span::Kind::unread || !text::has_letter(span.text)) continue;
+      doubts_.push_back(fmt::format("the model cannot read '{:.40}', so it was copied",
+                                    text::on_one_line(span.text)));
+      break;
+    }
+  }
+
+  void offer(nn::Sentences& sources) {
+    first_source_ = sources.size();
+    for (const Part& part : parts_) {
+      if (part.is_open()) sources.add(part.ids);
+    }
+  }
+
+  void accept(std::span<const std::vector<Hypothesis>> found, const Job& job) {
+    std::vector<Part> parts;
+    for (Index source = first_source_; Part & part : parts_) {
+      const Segments smaller = part.is_open() ? settle(part, found[source++], job) : Segments();
+      if (smaller.empty()) parts.push_back(std::move(part));
+      open(smaller, parts);
+    }
+    parts_ = std::move(parts);
+  }
+
+  Translation join(Index rank) const {
+    Translation whole{.doubts = doubts_};
+    const auto translated =
+        std::ranges::count_if(parts_, [](const Part& p) { return p.segment.translate; });
+    char32_t previous = U' ';  // of the source
+    for (const auto& [segment, source, ids, ranked] : parts_) {
+      std::string_view piece = segment.text;
+      if (segment.translate) {
+        const Translation& own = ranked[std::min(rank, std::ssize(ranked) - 1)].translation;
+        piece = own.text;
+        whole.score += own.score / static_cast<double>(translated);
+        whole.doubts.insert(whole.doubts.end(), own.doubts.begin(), own.doubts.end());
+      }
+      const bool unspaced =
+          text::is_unspaced(previous) || text::is_unspaced(text::first_of(segment.text));
+      if (unspaced && needs_space(whole.text, piece)) whole.text += ' ';
+      whole.text += piece;
+      previous = text::last_of(segment.text);
+    }
+    std::ranges::sort(whole.doubts);
+    whole.doubts.erase(std::unique(whole.doubts.begin(), whole.doubts.end()), whole.doubts.end());
+    return whole;
+  }
+
+ private:
+  // From the least grave.
+  enum class Fault : std::uint8_t { none, number, incomplete, empty, spans };
+
+  struct Reading {
+    Translation translation;
+    Fault fault = Fault::none;
+
+    void doubt(Fault graver, std::string_view why) {
+      fault = std::max(fault, graver);
+      translation.doubts.emplace_back(why);
+    }
+  };
+
+  struct Part {
+    Segment segment;
+    std::string source;  // masked
+    text::Ids ids;
+    std::vector<Reading> ranked;
+
+    bool is_open() const { return segment.translate && ranked.empty(); }
+  };
+
+  std::string masked(std::string_view part) const {
+    return text::mask(part, text::within(spans_, part));
+  }
+
+  text::Ids encode(std::string_view source) const {
+    const text::Coder& coder = guards_->tokenizer_.source;
+    const std::string respelt = guards_->source_.respell(source);
+    return coder.encode(std::string(language_) + respelt);
+  }
+
+  Splitter splitter() const {
+    return {spans_, [this](std::string_view part) {
+              constexpr Index kLongestPiece = 64;  // in bytes; spares tokenizing a book
+              const Index most = guards_->most_tokens_;
+              const std::string source = masked(part);
+              Interruption::poll();
+              return std::ssize(source) <= most * kLongestPiece &&
+                     std::ssize(encode(source)) <= most;
+            }};
+  }
+
+  void open(const Segments& segments, std::vector<Part>& parts) const {
+    for (const Segment& segment : segments) {
+      Part& part = parts.emplace_back(Part{segment});
+      if (!segment.translate) continue;
+      part.source = masked(segment.text);
+      part.ids = encode(part.source);
+    }
+  }
+
+  // A model takes whatever it is given for a whole sentence, with a capital and a full stop.
+  std::string as_part_of_sentence(std::string translation, const Segment& segment) const {
+    if (!segment.ends && !text::ends_sentence(text::last_of(segment.text))) {
+      for (const std::string_view stop : {".", "。"}) {
+        if (translation.ends_with(stop)) translation.resize(translation.size() - stop.size());
+      }
+    }
+    const std::string_view word = text::first_word(translation);
+    if (!segment.starts && text::is_lower(text::first_of(segment.text)) && word != "I" &&
+        word != "X1" && guards_->target_.is_common(word)) {
+      translation.replace(0, word.size(), text::to_lower(word));
+    }
+    return translation;
+  }
+
+  Reading read(const Part& part, const Hypothesis& hypothesis) const {
+    const std::string_view original = part.segment.text;
+    Reading reading{{.score = hypothesis.score}};
+    std::string output(
+        text::trim(text::on_one_line(guards_->tokenizer_.target.decode(hypothesis.tokens))));
+    if (auto shorter = without_loop(output, part.source)) {
+      output = std::move(*shorter);
+      reading.doubt(Fault::incomplete, "the model went into a loop, which was removed");
+    } else if (hypothesis.cut_short) {
+      reading.doubt(Fault::incomplete, "the translation was cut at its length limit");
+    }
+    if (!keeps_numbers(output, part.source))
+      reading.doubt(Fault::number, "a number is missing or has changed");
+    if (is_untranslated(output, part.source))
+      reading.doubt(Fault::none, "a sentence came back untranslated");
+    if (!text::has_letter(output) && output.find_first_of("0123456789") == std::string::npos) {
+      return {{std::string(original),
+               hypothesis.score,
+               {"the model gave no words, so the text was copied"}},
+              Fault::empty};
+    }
+    output = as_part_of_sentence(std::move(output), part.segment);
+    if (in_capitals(part.source)) output = text::to_upper(output);
+    const auto restored = text::restore(output, original, text::within(spans_, original));
+    if (!restored) reading.fault = Fault::spans;
+    reading.translation.text = restored.value_or("");
+    return reading;
+  }
+
+  // Ranks the part's translations by their faults, or else gives the segments to try in its place.
+  Segments settle(Part& part, const std::vector<Hypothesis>& hypotheses, const Job& job) {
+    constexpr Index kWorthHalving = 24;  // tokens; shorter halves lose more than they gain
+    const Index length = std::ssize(part.ids);
+    const bool may_halve = job.may_halve && length >= kWorthHalving;
+    if (may_halve && 2 * std::ssize(hypotheses.front().tokens) < length) {
+      if (Segments halves = splitter().halves(part.segment); halves.size() > 1) return halves;
+    }
+    Index sound = 0;
+    for (const Hypothesis& hypothesis : hypotheses) {
+      Reading reading = read(part, hypothesis);
+      sound += reading.fault == Fault::none ? 1 : 0;
+      if (reading.fault != Fault::spans) part.ranked.push_back(std::move(reading));
+      if (sound == job.nbest) break;
+    }
+    if (part.ranked.empty()) {
+      doubts_.emplace_back(
+          "the model lost a placeholder or tag, so the text round it was translated in pieces");
+      return splitter().between_spans(part.segment);
+    }
+    std::ranges::stable_sort(part.ranked, {}, &Reading::fault);
+    if (may_halve && part.ranked.front().fault >= Fault::incomplete) {
+      if (Segments halves = splitter().halves(part.segment); halves.size() > 1) return halves;
+    }
+    return {};
+  }
+
+  const Guards* guards_ = nullptr;
+  std::string_view language_;
+  std::vector<text::Span> spans_;
+  std::vector<Part> parts_;
+  std::vector<std::string> doubts_;
+  Index first_source_ = 0;
+};
+
+// A quarter of the positions leaves any plausible translation its room, and no model has learnt
+// much from longer sentences than these.
+Guards::Guards(const text::Tokenizer& tokenizer, Index max_positions, ops::Backend& backend)
+    : tokenizer_(tokenizer),
+      source_(tokenizer.source),
+      target_(tokenizer.target),
+      most_tokens_(std::min<Index>(ceil_div(max_positions, 4), 128)),
+      backend_(backend) {}
+
+std::vector<std::vector<Translation>> Guards::translate(std::span<const Source> sources,
+                                                        const Job& job) const {
+  std::vector<Line> lines(sources.size());
+  const auto for_each_line = [&](const auto& body) {
+    constexpr Index kTaskLines = 32;
+    const Index count = std::ssize(lines);
+    backend_.side_by_side(ceil_div(count, kTaskLines), [&](Index task) {
+      Interruption::poll();
+      for (Index i = task * kTaskLines; i < std::min(count, (task + 1) * kTaskLines); ++i) body(i);
+    });
+  };
+  for_each_line([&](Index i) { lines[i].start(*this, sources[i]); });
+  for (nn::Sentences open;; open = {}) {
+    for (Line& line : lines) line.offer(open);
+    if (open.size() == 0) break;
+    const std::vector<std::vector<Hypothesis>> found = job.search(open);
+    for_each_line([&](Index i) { lines[i].accept(found, job); });
+  }
+  std::vector<std::vector<Translation>> translations(lines.size());
+  for_each_line([&](Index i) {
+    for (Index rank = 0; rank < job.nbest; ++rank) translations[i].push_back(lines[i].join(rank));
+  });
+  return translations;
+}
+
+}  // namespace lesto::translate

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "translate/beam_search.h"
+#include "translate/spelling.h"
+
+namespace lesto::translate {
+
+struct Translation {
+  std::string text;
+  double score = 0;                 // as Hypothesis's; the mean, if the line went through in pieces
+  std::vector<std::string> doubts;  // why a person should look at it
+};
+
+// All that is done round a model so that no text is lost: lines go to it a sentence at a time, with
+// stand-ins for what must not change. What comes back is checked, and if need be tried again in
+// smaller pieces.
+class Guards {
+ public:
+  struct Source {
+    std::string_view text;
+    std::string_view language;  // its token, which each sentence gets
+  };
+
+  struct Job {
+    std::function<std::vector<std::vector<Hypothesis>>(const nn::Sentences&)> search;
+    Index nbest = 1;
+    bool may_halve = true;  // a long sentence whose translation is cut, loops or is far too short
+  };
+
+  // The back end lends its threads.
+  Guards(const text::Tokenizer& tokenizer, Index max_positions, ops::Backend& backend);
+
+  // For each, exactly `nbest` translations, best first.
+  std::vector<std::vector<Translation>> translate(std::span<const Source> sources,
+                                                  const Job& job) const;
+
+ private:
+  class Line;
+
+  const text::Tokenizer& tokenizer_;
+  Spelling source_;
+  Spelling target_;
+  Index most_tokens_;
+  ops::Backend& backend_;
+};
+
+}  // namespace lesto::translate

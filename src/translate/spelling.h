@@ -1,0 +1,36 @@
+#pragma once
+
+#include "text/protected.h"
+#include "text/tokenizer.h"
+
+namespace lesto::translate {
+
+// What a model's vocabulary says about words: which it can read, and how it is used to seeing them.
+class Spelling {
+ public:
+  explicit Spelling(const text::Coder& coder);
+
+  // The line's protected spans, and the words between them that the model cannot read.
+  std::vector<text::Span> spans(std::string_view line) const;
+
+  // A masked sentence as the model is to get it: cleaned, with plain marks for typographic ones
+  // that it lacks, and in ordinary case if it is in capitals.
+  std::string respell(std::string_view sentence) const;
+
+  // Whether a capitalised word is at least as familiar in lower case.
+  bool is_common(std::string_view word) const;
+
+ private:
+  std::string clean(std::string_view text) const;
+  bool reads(std::string_view text) const { return coder_.known_pieces(clean(text)).has_value(); }
+  void add_unread(std::vector<text::Span>& spans, std::string_view text) const;
+  std::string recase(std::string_view word, bool first, bool capitals) const;
+
+  const text::Coder& coder_;
+  std::vector<std::pair<std::string_view, std::string_view>> plainer_;
+};
+
+// Whether a masked sentence is written in capitals, and is more than an acronym.
+bool in_capitals(std::string_view sentence);
+
+}  // namespace lesto::translate
