@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 import tempfile
 import time
@@ -13,6 +14,7 @@ from bench.measure import Run, lesto, run, table
 from bench.training import MULTI30K, train_on_multi30k
 
 SOURCE, REFERENCE = MULTI30K / "test.de", MULTI30K / "test.en"
+CORES = len(os.sched_getaffinity(0))
 ROUNDS = 3
 SINGLES = 50
 
@@ -31,8 +33,6 @@ class Case:
 
 def make_base(folder: Path, small: Path) -> None:
     """OPUS-MT's shape with random weights, and the small model's pieces among 58,000."""
-    import shutil
-
     import torch
     from transformers import MarianConfig, MarianMTModel
 
@@ -108,19 +108,22 @@ def speed(runs: list[Run], key: str) -> float:
     return float(median(run.report[key] for run in runs))
 
 
-def race(case: Case) -> list[dict[str, str]]:
-    """The peer gets its best setting for each figure, found by a first round of them all."""
-    cores = len(os.sched_getaffinity(0))
-    # Its products come from oneDNN or MKL, and MKL's weights can be packed beforehand.
+def best_library(case: Case) -> dict[str, str]:
+    """The peer's products come from oneDNN or MKL, and MKL's weights can be packed beforehand."""
     libraries = [
         {"CT2_USE_MKL": "0"},
         {"CT2_USE_MKL": "1", "CT2_USE_EXPERIMENTAL_PACKED_GEMM": "1"},
     ]
-    settings = [
-        (workers, threads, tokens, library)
-        for workers, threads, tokens in [(cores, 1, 512), (cores, 1, 2048), (1, cores, 1024)]
-        for library in libraries
-    ]
+    return max(
+        libraries,
+        key=lambda library: theirs(case, (CORES, 1, 512, library)).report["lines_per_second"],
+    )
+
+
+def race(case: Case, library: dict[str, str]) -> list[dict[str, str]]:
+    """The peer gets its best setting for each figure, found by a first round of them all."""
+    shapes = [(CORES, 1, 256), (CORES, 1, 512), (CORES, 1, 2048), (1, CORES, 512)]
+    settings = [(*shape, library) for shape in shapes]
     trials = [(theirs(case, setting), setting) for setting in settings]
     together = max(trials, key=lambda trial: trial[0].report["lines_per_second"])[1]
     alone = min(trials, key=lambda trial: trial[0].report["latency_ms"])[1]
@@ -163,7 +166,8 @@ def compare() -> str:
         small = Path(scratch, "small")
         train_on_multi30k(small, "--preset", "small", "--vocab", 8000, "--steps", 800)
         run(sys.executable, "-m", __name__, small)  # a child's peak memory starts from this one's
-        rows = [row for case in cases_beside(small) for row in race(case)]
+        library = best_library(cases_beside(small)[0])
+        rows = [row for case in cases_beside(small) for row in race(case, library)]
         return f"{table(rows)}\n\n{precisions(small)}"
 
 

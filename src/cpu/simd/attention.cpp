@@ -86,9 +86,16 @@ void decode_row(const ops::DecodeAttention& op, Index row, View scores) {
     return op.slots ? *at<std::int32_t>(op.slots, range[0] + j) : range[0] + j;
   };
 
+  // The rows lie scattered, and the weights have pushed them out of the cache since the last step.
+  const auto fetch = [&](const ConstView& from, Index j) {
+    const T* start = at<T>(from, slot(std::min(j, keys - 1)));
+    for (Index i = 0; i < from.cols; i += 64 / sizeof(T)) __builtin_prefetch(start + i);
+  };
   const T* q = at<T>(op.q, row);
   for (Index j = 0; j < keys; ++j) {
     const T* k = at<T>(op.k, slot(j));
+    fetch(op.k, j + 2);
+    fetch(op.v, j);
     for (Index head = 0; head < op.heads; ++head) {
       *at<float>(scores, head, j) = dot(q + head * head_width, k + head * head_width, head_width);
     }
