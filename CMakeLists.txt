@@ -51,12 +51,12 @@ lesto_sources(lesto_engine src/nn src/io src/text src/formats src/model src/tran
 target_link_libraries(lesto_engine
                       PUBLIC lesto_kernels $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
                       PRIVATE PkgConfig::lesto_sentencepiece PkgConfig::lesto_icu
-                              PkgConfig::lesto_zip)
+                              PkgConfig::lesto_files)
+target_compile_definitions(lesto_engine PUBLIC $<BUILD_INTERFACE:LESTO_VERSION="${PROJECT_VERSION}">)
 add_library(lesto::lesto ALIAS lesto_engine)
 
 add_executable(lesto)
 lesto_sources(lesto cli)
-target_compile_definitions(lesto PRIVATE LESTO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lesto PRIVATE lesto_engine CLI11::CLI11)
 
 include(cmake/install.cmake)

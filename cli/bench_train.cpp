@@ -32,7 +32,7 @@ void run_train(const BenchFlags& flags) {
                               {"parameters", result.parameters},
                               {"device", device.backend->description()},
                               {"precision", name_of(device.narrow)},
-                              {"layers", profile_json(result.profile)}});
+                              {"layers", training::profile_json(result.profile)}});
   }
   output.write(fmt::format("{} in {}\n{}; {} x {} tokens\n\n{}\n", device.backend->description(),
                            name_of(device.narrow), training::describe(architecture),
@@ -54,7 +54,7 @@ void run_peak(const BenchFlags& flags) {
     json[fmt::format("{}_gflops", name_of(type))] = gflops;
     text += fmt::format("{:<4} {:8.1f} GFLOP/s\n", name_of(type), gflops);
   }
-  Output().write(flags.output.json ? Output::to_line(json) : text);
+  Output().write(flags.output.json ? training::to_line(json) : text);
 }
 
 }  // namespace

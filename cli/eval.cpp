@@ -1,6 +1,7 @@
 #include "commands.h"
 #include "flags.h"
 #include "formats/aligned.h"
+#include "formats/corpus.h"
 #include "model_name.h"
 #include "output.h"
 #include "text/metrics.h"
@@ -20,14 +21,17 @@ struct EvalFlags {
 // The hypotheses, and then each set of references.
 std::vector<text::Lines> gather(const EvalFlags& flags) {
   const CorpusFlags& corpus = flags.corpus;
-  if (corpus.source.empty() ? flags.paths.size() < 2 : flags.paths.size() != 1) {
-    throw CLI::ValidationError("give HYPOTHESES and REFERENCES, or MODEL with --src and --tgt");
+  const bool translates = formats::is_given(corpus.files);
+  if (translates ? flags.paths.size() != 1 : flags.paths.size() < 2) {
+    throw CLI::ValidationError(
+        "give HYPOTHESES and REFERENCES, or MODEL with --data or with --src and --tgt");
   }
-  if (corpus.source.empty()) return formats::read_aligned(flags.paths, corpus.encoding);
-  auto sides = formats::read_aligned({corpus.source, corpus.target}, corpus.encoding);
+  if (!translates) return formats::read_aligned(flags.paths, corpus.files.encoding);
   fetch_model(flags.paths[0]);
-  sides[0] = translate::Translator(flags.paths[0], flags.device)
-                 .best(sides[0], {.languages = corpus.languages});
+  translate::Translator translator(flags.paths[0], flags.device);
+  auto sides =
+      formats::read_sides(corpus.files, corpus.settings(flags.output, translator.languages()));
+  sides[0] = translator.best(sides[0], {.languages = corpus.languages});
   return sides;
 }
 
@@ -60,7 +64,7 @@ void add_eval(CLI::App& app) {
   command.add_option("FILES", flags->paths, "HYPOTHESES REFERENCES..., or MODEL")->required();
   command.add_option("--tokenize", flags->tokenize, "How BLEU finds words (13a)")
       ->check(CLI::IsMember({"13a", "intl", "zh", "char"}));
-  add_corpus_flags(command, flags->corpus, false);
+  add_corpus_flags(command, flags->corpus);
   add_device_flags(command, flags->device);
   add_output_flags(command, flags->output);
   command.footer(

@@ -3,6 +3,8 @@
 #include <charconv>
 
 #include "core/cores.h"
+#include "formats/corpus.h"
+#include "output.h"
 
 namespace lesto::cli {
 namespace {
@@ -48,7 +50,7 @@ void add_encoding_flag(CLI::App& command, std::string& encoding) {
 }
 
 void add_languages_flag(CLI::App& command, std::vector<std::string>& languages) {
-  command.add_option("--langs", languages, "The two languages; picks a model's >>lang<< token")
+  command.add_option("--langs", languages, "The source's and the target's languages")
       ->type_name("SRC,TGT")
       ->delimiter(',')
       ->expected(2)
@@ -73,14 +75,32 @@ void add_search_flags(CLI::App& command, translate::Options& options) {
   add_languages_flag(command, options.languages);
 }
 
-void add_corpus_flags(CLI::App& command, CorpusFlags& flags, bool required) {
-  auto* source = command.add_option("--src", flags.source, "Source sentences, one a line");
-  auto* target = command.add_option("--tgt", flags.target, "Their translations, line for line");
-  source->type_name("FILE")->required(required);
-  target->type_name("FILE")->required(required);
-  if (!required) target->needs(source->needs(target));
+const Corpus& CorpusFlags::required() const {
+  if (!formats::is_given(files))
+    throw CLI::ValidationError("name a corpus, with --data or with --src and --tgt");
+  return files;
+}
+
+formats::Reading::Settings CorpusFlags::settings(const OutputFlags& output,
+                                                 const std::vector<std::string>& of_model) const {
+  const char* temporary = std::getenv("TMPDIR");
+  formats::Reading::Settings chosen{languages.empty() ? of_model : languages,
+                                    temporary != nullptr && *temporary != 0 ? temporary : "/tmp"};
+  if (!output.quiet) chosen.note = [](const std::string& line) { tell(line + '\n'); };
+  return chosen;
+}
+
+void add_corpus_flags(CLI::App& command, CorpusFlags& flags) {
+  command
+      .add_option("--data", flags.files.data,
+                  "TSV, CSV, JSON Lines, TMX, XLIFF, PO, MO or Moses zip")
+      ->type_name("FILE");
+  auto* source = command.add_option("--src", flags.files.src, "Source sentences, one a line");
+  auto* target = command.add_option("--tgt", flags.files.tgt, "Their translations, line for line");
+  source->type_name("FILE")->needs(target);
+  target->type_name("FILE")->needs(source);
   add_languages_flag(command, flags.languages);
-  add_encoding_flag(command, flags.encoding);
+  add_encoding_flag(command, flags.files.encoding);
 }
 
 void add_threads_flag(CLI::App& command, int& threads) {
@@ -117,7 +137,7 @@ void add_shape_flags(CLI::App& command, training::ShapeOptions& options) {
       ->transform(whole_number(1));
 }
 
-void add_dropout_flags(CLI::App& command, training::Dropout& dropout) {
+void add_dropout_flags(CLI::App& command, training::DropoutOptions& dropout) {
   command.add_option("--dropout", dropout.outer, "On embeddings and residual branches (0.1)")
       ->transform(real_number(0, 0.99));
   command

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "devices/devices.h"
+#include "formats/reading.h"
 #include "train/shape.h"
 #include "train/trainer.h"
 #include "translate/translator.h"
@@ -21,10 +22,14 @@ struct OutputFlags {
 };
 
 struct CorpusFlags {
-  std::string source;
-  std::string target;
-  std::string encoding;
+  Corpus files;
   std::vector<std::string> languages;
+
+  // Wrong usage if none was named.
+  const Corpus& required() const;
+  // Where no languages were given, the model's count.
+  formats::Reading::Settings settings(const OutputFlags& output,
+                                      const std::vector<std::string>& of_model = {}) const;
 };
 
 void add_output_flags(CLI::App& command, OutputFlags& flags);
@@ -32,11 +37,11 @@ void add_encoding_flag(CLI::App& command, std::string& encoding);
 void add_languages_flag(CLI::App& command, std::vector<std::string>& languages);
 void add_model_argument(CLI::App& command, std::string& model);
 void add_search_flags(CLI::App& command, translate::Options& options);
-void add_corpus_flags(CLI::App& command, CorpusFlags& flags, bool required);
+void add_corpus_flags(CLI::App& command, CorpusFlags& flags);
 void add_threads_flag(CLI::App& command, int& threads);
 void add_device_flags(CLI::App& command, DeviceOptions& options);
 void add_shape_flags(CLI::App& command, training::ShapeOptions& options);
-void add_dropout_flags(CLI::App& command, training::Dropout& dropout);
+void add_dropout_flags(CLI::App& command, training::DropoutOptions& dropout);
 
 // As training::make_architecture, but what cannot be built is wrong usage.
 nn::Architecture architecture_from_flags(const training::ShapeOptions& options,

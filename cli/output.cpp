@@ -33,10 +33,6 @@ void Output::write(std::string_view text) {
   }
 }
 
-std::string Output::to_line(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
-}
-
 void tell(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
 std::string profile_table(const Profile& profile) {
@@ -50,17 +46,6 @@ std::string profile_table(const Profile& profile) {
   for (const PartTiming& part : profile.parts) add_row(part);
   add_row(profile.step);
   return table + "Mean ± deviation, without the fastest and the slowest tenth of the steps.\n";
-}
-
-Json profile_json(const Profile& profile) {
-  Json layers;
-  for (const PartTiming& part : profile.parts) {
-    layers[std::string(part.name)] = {{"forward_ms", part.forward.mean_ms},
-                                      {"forward_deviation_ms", part.forward.deviation_ms},
-                                      {"backward_ms", part.backward.mean_ms},
-                                      {"backward_deviation_ms", part.backward.deviation_ms}};
-  }
-  return layers;
 }
 
 }  // namespace lesto::cli

@@ -1,14 +1,13 @@
 #pragma once
 
 #include <cstdio>
-#include <nlohmann/json.hpp>
 #include <string>
 
-#include "core/profiler.h"
+#include "train/run_log.h"
 
 namespace lesto::cli {
 
-using Json = nlohmann::ordered_json;
+using training::Json;
 
 // Where results go. A failed write is an error, so that a full disk never passes for success.
 class Output {
@@ -20,9 +19,7 @@ class Output {
   Output& operator=(const Output&) = delete;
 
   void write(std::string_view text);
-  void write_json(const Json& json) { write(to_line(json)); }
-
-  static std::string to_line(const Json& json);
+  void write_json(const Json& json) { write(training::to_line(json)); }
 
  private:
   [[noreturn]] void fail_with_errno() const;
@@ -36,6 +33,5 @@ void tell(std::string_view text);
 
 // Milliseconds a step by kind of layer, forward and backward.
 std::string profile_table(const Profile& profile);
-Json profile_json(const Profile& profile);
 
 }  // namespace lesto::cli

@@ -1,6 +1,6 @@
 #include "commands.h"
 #include "flags.h"
-#include "formats/aligned.h"
+#include "formats/corpus.h"
 #include "model_name.h"
 #include "output.h"
 #include "translate/translator.h"
@@ -18,11 +18,12 @@ struct ScoreFlags {
 void run(ScoreFlags& flags) {
   // bf16 would leave a score two good decimals.
   if (flags.device.precision == Precision::automatic) flags.device.precision = Precision::f32;
-  const CorpusFlags& corpus = flags.corpus;
-  const auto sides = formats::read_aligned({corpus.source, corpus.target}, corpus.encoding);
+  const Corpus& corpus = flags.corpus.required();
   fetch_model(flags.model);
-  const auto scores =
-      translate::Translator(flags.model, flags.device).score(sides[0], sides[1], corpus.languages);
+  translate::Translator translator(flags.model, flags.device);
+  const auto sides =
+      formats::read_sides(corpus, flags.corpus.settings(flags.output, translator.languages()));
+  const auto scores = translator.score(sides[0], sides[1], flags.corpus.languages);
   Output output;
   if (flags.output.json) return output.write_json({{"scores", scores}});
   output.write(fmt::format("{:.6f}\n", fmt::join(scores, "\n")));
@@ -35,7 +36,7 @@ void add_score(CLI::App& app) {
   CLI::App& command =
       *app.add_subcommand("score", "Print the log-probability of each pair's translation");
   add_model_argument(command, flags->model);
-  add_corpus_flags(command, flags->corpus, true);
+  add_corpus_flags(command, flags->corpus);
   add_device_flags(command, flags->device);
   add_output_flags(command, flags->output);
   command.footer("Example:\n  lesto score it-en --src test.it --tgt test.en");

@@ -10,6 +10,7 @@
 #include "output.h"
 #include "progress_bar.h"
 #include "text/learn_vocabulary.h"
+#include "train/write_up.h"
 
 namespace lesto::cli {
 namespace {
@@ -17,18 +18,25 @@ namespace {
 struct TrainFlags {
   training::Options options;
   CorpusFlags corpus;
-  std::string valid_source;
-  std::string valid_target;
+  Corpus valid;
   OutputFlags output;
 };
 
-// Once there is something to lose, the first Ctrl-C lets the step finish and the model be saved.
+std::atomic<int> stopping_signal = 0;
+
+// Once there is something to lose, a signal to stop lets the step finish and the run be saved. Only
+// a second Ctrl-C does not wait: a scheduler may well send its signal twice.
 bool interrupted() {
-  static std::atomic<bool> asked = false;
-  [[maybe_unused]] static const auto previous = std::signal(SIGINT, [](int) {
-    if (asked.exchange(true)) std::_Exit(kInterrupted);
-  });
-  return asked;
+  [[maybe_unused]] static const bool listening = [] {
+    const auto handler = [](int signal) {
+      if (stopping_signal.exchange(signal) != 0 && signal == SIGINT) std::_Exit(kInterrupted);
+    };
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+      if (std::signal(signal, handler) == SIG_IGN) std::signal(signal, SIG_IGN);  // as nohup has it
+    }
+    return true;
+  }();
+  return stopping_signal != 0;
 }
 
 training::Report run_training(const TrainFlags& flags) {
@@ -42,54 +50,22 @@ training::Report run_training(const TrainFlags& flags) {
                            validation.loss, std::exp(validation.loss)));
     };
   }
-  const CorpusFlags& corpus = flags.corpus;
-  auto pairs = formats::read_pairs(corpus.source, corpus.target, corpus.encoding);
-  std::vector<Pair> validation;
-  if (!flags.valid_source.empty() || !flags.valid_target.empty()) {
-    validation = formats::read_pairs(flags.valid_source, flags.valid_target, corpus.encoding);
-  }
+  const Corpus& corpus = flags.corpus.required();
   if (flags.options.init) fetch_model(*flags.options.init);
-  return training::train(std::move(pairs), std::move(validation), flags.options, callbacks);
-}
-
-Json quality_json(const std::optional<Quality>& quality) {
-  return quality ? Json{{"bleu", quality->bleu}, {"chrf", quality->chrf}} : Json();
-}
-
-Json report_json(const training::Report& report) {
-  const TrainProgress& progress = report.progress;
-  Json json{{"steps", progress.steps},
-            {"target_tokens", progress.target_tokens},
-            {"train_seconds", progress.train_seconds},
-            {"target_tokens_per_second", progress.tokens_per_second()},
-            {"gflops", report.operations / progress.train_seconds / 1e9},
-            {"loss", progress.loss},
-            {"parameters", report.parameters},
-            {"stopped", report.stopped},
-            {"kept_step", report.kept_step},
-            {"validation", nullptr},
-            {"before", quality_json(report.before)},
-            {"after", quality_json(report.after)}};
-  if (report.validation) {
-    json["validation"] = {{"loss", report.validation->loss}, {"pairs", report.validation->pairs}};
-  }
-  if (report.profile) json["layers"] = profile_json(*report.profile);
-  return json;
+  return training::train(corpus, flags.valid, flags.options, callbacks);
 }
 
 std::string report_text(const training::Report& report, const training::Options& options) {
-  const std::string why =
-      report.stopped == "early"         ? "validation had stopped improving"
-      : report.stopped == "diverged"    ? "the loss was no longer finite; try a lower --lr"
-      : report.stopped == "interrupted" ? report.stopped
-                                        : fmt::format("--{} reached", report.stopped);
   std::string text = fmt::format("Saved {} after {} steps in {:.0f} s: {}\n", options.out.string(),
-                                 report.progress.steps, options.started.seconds(), why);
-  if (!report.before || !report.validation) return text;
-  text += report.kept_step == 0
-              ? "Nothing improved on the starting model, so that is what was saved\n"
-              : fmt::format("Kept step {}, which validated best\n", report.kept_step);
-  if (!report.after) return text;
+                                 report.progress.steps, options.started.seconds(),
+                                 training::why_stopped(report.stopped));
+  if (report.stopped == "interrupted") text += "The same command with --resume goes on from here\n";
+  if (report.kept_step == 0) {
+    text += "Nothing improved on the starting model, so that is what was saved\n";
+  } else if (report.kept_step != report.progress.steps) {
+    text += fmt::format("Kept step {}, which validated best\n", report.kept_step);
+  }
+  if (!report.before || !report.after || !report.validation) return text;
   text += fmt::format("{:<20}{:>7}{:>7}\n",
                       fmt::format("{} held-out pairs", report.validation->pairs), "BLEU", "chrF");
   for (const auto& [name, quality] :
@@ -107,19 +83,21 @@ void run(TrainFlags& flags) {
     throw CLI::ValidationError("--precision int8 is for translating; train in f32 or bf16");
   }
   flags.options.languages = flags.corpus.languages;
+  flags.valid.encoding = flags.corpus.files.encoding;
   // The presets that the corpus may choose differ in width and heads; this one fits the most flags.
   architecture_from_flags(flags.options.shape, flags.options.shape.width ? "small" : "base",
                           text::kSmallestVocabulary);
-  const training::Report report = run_training(flags);
+  training::Report report = run_training(flags);
+  if (!flags.options.profile) report.profile.reset();
 
   Output output;
   if (report.profile) output.write(profile_table(*report.profile));
   if (flags.output.json) {
-    output.write_json(report_json(report));
+    output.write_json(training::report_json(report));
   } else {
     output.write(report_text(report, flags.options));
   }
-  if (report.stopped == "interrupted") throw CLI::RuntimeError(kInterrupted);
+  if (report.stopped == "interrupted") throw CLI::RuntimeError(128 + stopping_signal);
 }
 
 void add_length_flags(CLI::App& command, training::Options& options) {
@@ -136,15 +114,18 @@ void add_length_flags(CLI::App& command, training::Options& options) {
 void add_train(CLI::App& app) {
   const auto flags = std::make_shared<TrainFlags>();
   training::Options& options = flags->options;
-  CLI::App& command =
-      *app.add_subcommand("train", "Train or fine-tune a model on aligned text files");
-  add_corpus_flags(command, flags->corpus, true);
+  CLI::App& command = *app.add_subcommand("train", "Train or fine-tune a model");
+  add_corpus_flags(command, flags->corpus);
   command.add_option("--out", options.out, "The new model's folder")
       ->required()
       ->type_name("MODEL");
-  auto* valid_source = command.add_option("--valid-src", flags->valid_source,
-                                          "Validation sources; default: held out from the corpus");
-  auto* valid_target = command.add_option("--valid-tgt", flags->valid_target, "Their translations");
+  command
+      .add_option("--valid", flags->valid.data,
+                  "Validation pairs; default: held out from the corpus")
+      ->type_name("FILE");
+  auto* valid_source =
+      command.add_option("--valid-src", flags->valid.src, "Or validation sources, one a line");
+  auto* valid_target = command.add_option("--valid-tgt", flags->valid.tgt, "Their translations");
   valid_source->type_name("FILE")->needs(valid_target);
   valid_target->type_name("FILE")->needs(valid_source);
   add_shape_flags(command, options.shape);
@@ -166,13 +147,19 @@ void add_train(CLI::App& app) {
   add_dropout_flags(command, options.dropout);
   command.add_option("--seed", options.seed, "Of the weights, the order and dropout (1)")
       ->transform(seed_number());
+  command
+      .add_option("--save-every", options.save_every,
+                  "Steps between checkpoints (five minutes' worth)")
+      ->type_name("STEPS")
+      ->transform(whole_number(1));
+  command.add_flag("--resume", options.resume, "Go on from the last checkpoint, if there is one");
   command.add_flag("--profile", options.profile, "Print the time by kind of layer");
   add_device_flags(command, options.device);
   add_output_flags(command, flags->output);
   command.footer(
       "What is not given is chosen from the corpus, and printed.\n\n"
       "Examples:\n  lesto train --src corpus.it --tgt corpus.en --minutes 10 --out it-en\n"
-      "  lesto train --init it-en --src ours.it --tgt ours.en --out ours");
+      "  lesto train --init it-en --data memory.tmx --out ours --resume");
   command.callback([flags] { run(*flags); });
 }
 

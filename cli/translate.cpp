@@ -42,7 +42,7 @@ std::string format_line(const std::vector<translate::Translation>& ranked, bool 
                     {"score", translation.score},
                     {"warnings", translation.doubts}});
   }
-  return json ? Output::to_line({{"translations", list}}) : lines;
+  return json ? training::to_line({{"translations", list}}) : lines;
 }
 
 void refuse_same_file(const TranslateFlags& flags) {

@@ -4,9 +4,12 @@
 #include <nanobind/stl/vector.h>
 
 #include "bindings.h"
+#include "formats/columns.h"
 #include "lesto/train.h"
 #include "lesto/translator.h"
 #include "model/hub.h"
+#include "model/tokenizer_files.h"
+#include "text/language_tags.h"
 
 namespace lesto::python {
 namespace {
@@ -23,11 +26,30 @@ Corpus corpus_of(const nb::dict& given) {
   Corpus corpus{.src = path_of(given["src"]),
                 .tgt = path_of(given["tgt"]),
                 .encoding = nb::cast<std::string>(given["encoding"])};
-  for (const nb::handle pair : given["pairs"]) {
-    auto [source, target] = nb::cast<std::pair<std::string, std::string>>(pair);
-    corpus.pairs.push_back({std::move(source), std::move(target)});
-  }
+  for (const nb::handle path : given["data"]) corpus.data.push_back(path_of(path));
+  const nb::handle more = given["more"];  // which `given` keeps alive
+  if (more.is_none()) return corpus;
+  corpus.more = [more] {
+    std::vector<Pair> pairs;
+    Released::with_gil([&] {
+      for (const nb::handle pair : more()) {
+        auto [source, target] = nb::cast<std::pair<std::string, std::string>>(pair);
+        pairs.push_back({std::move(source), std::move(target)});
+      }
+    });
+    return pairs;
+  };
   return corpus;
+}
+
+// Which of a row's keys are the source's and the target's, and the two languages if they are known.
+std::pair<Texts, Texts> sides_among(const Texts& keys, const Texts& languages,
+                                    const std::string& name) {
+  text::check_languages(languages);
+  formats::Reading reading({languages}, {});
+  reading.begin(name);
+  const formats::Sides sides = formats::keyed_columns(keys, reading, 0);
+  return {{keys[sides.source], keys[sides.target]}, reading.languages()};
 }
 
 TrainOptions train_options(const nb::dict& given) {
@@ -51,6 +73,8 @@ TrainOptions train_options(const nb::dict& given) {
   read("dropout", options.dropout);
   read("inner_dropout", options.inner_dropout);
   read("seed", options.seed);
+  read("save_every", options.save_every);
+  read("resume", options.resume);
   read("device", options.device);
   read("precision", options.precision);
   read("threads", options.threads);
@@ -127,14 +151,13 @@ nb::dict run_training(const nb::dict& corpus, const nb::bytes& out, const nb::di
             deferred.attempt([&] { listener.attr("validated")(now.step, now.loss); });
           },
       .interrupted = [&] { return deferred.interrupted(); }};
-  Corpus data = corpus_of(corpus);
+  const Corpus data = corpus_of(corpus);
   const TrainOptions options = train_options(settings);
   const std::filesystem::path folder = path_of(out);
-  const TrainReport report =
-      without_gil([&] { return train(std::move(data), folder, options, callbacks); },
-                  [&] {
-                    if (deferred.interrupted()) deferred.rethrow();
-                  });
+  const TrainReport report = without_gil([&] { return train(data, folder, options, callbacks); },
+                                         [&] {
+                                           if (deferred.interrupted()) deferred.rethrow();
+                                         });
   deferred.rethrow();
   nb::dict dict = as_dict(report.progress);
   dict["parameters"] = report.parameters;
@@ -178,6 +201,10 @@ std::vector<double> run_scoring(Translator& translator, const Texts& sources,
 void bind_translation(nb::module_& module) {
   module.def("needs_download",
              [](const nb::bytes& name) { return model::needs_download(path_of(name)); });
+  module.def("languages_of", [](const nb::bytes& name) {
+    return model::read_languages(model::locate(path_of(name)));
+  });
+  module.def("sides_among", sides_among);
   module.def("train", run_training);
   nb::class_<Translator>(module, "Translator")
       .def("__init__", open)

@@ -10,6 +10,7 @@
 
 #include "core/atomic_folder.h"
 #include "core/cores.h"
+#include "core/free_memory.h"
 #include "core/profiler.h"
 #include "core/thread_pool.h"
 #include "cpu/memory.h"
@@ -131,47 +132,59 @@ TEST(Tandem, MatchesItsSpecification) {
   EXPECT_EQ(blocks[8], (Words{0x9da7bac0, 0x4aca79eb, 0xbeb1f65a, 0xe2f0d5a1}));
 }
 
-TEST(AtomicFolder, IsWholeOrAbsentWhicheverCallFails) {
-  bool saved = false;
-  int failing = 0;
-  while (!saved) {
+// Fails each call of `save` in turn, and checks what is left. Returns how many there were.
+template <class Save, class Check>
+int fail_each_call(const Save& save, const Check& check) {
+  for (int failing = 1;; ++failing) {
     const TemporaryFolder parent;
-    const fs::path destination = parent.path / "model";
+    parent.write("a", "old");
+    parent.write("b", "old");
     int calls = 0;
-    ++failing;
-    try {
-      AtomicFolder folder(destination, [&] { return ++calls == failing ? ENOSPC : 0; });
+    const bool failed = fails_with("No space left", [&] {
+      AtomicFolder folder(parent.path, [&] { return ++calls == failing ? ENOSPC : 0; });
       folder.append("a", "one ");
       folder.append("b", "two");
       folder.append("a", "three");
-      folder.commit();
-      saved = true;
-    } catch (const Error& error) {
-      EXPECT_NE(std::string(error.what()).find("No space left"), std::string::npos);
-    }
-    EXPECT_TRUE(!saved || (fs::exists(destination) && calls < failing));
-    for (const fs::path& left : fs::directory_iterator(parent.path)) {
-      EXPECT_EQ(io::read_file(left / "a", 99), "one three") << "when call " << failing << " fails";
-      EXPECT_EQ(io::read_file(left / "b", 99), "two");
-    }
+      save(folder);
+    });
+    EXPECT_EQ(failed, calls >= failing);
+    for (const fs::path& left : fs::directory_iterator(parent.path))
+      EXPECT_FALSE(left.filename().native().starts_with('.'));
+    check(parent.path, failed);
+    if (!failed) return calls;
   }
-  EXPECT_GT(failing, 12);
 }
 
-TEST(AtomicFolder, ReplacesAnEmptyFolderAndNothingElse) {
-  const TemporaryFolder parent;
-  fs::create_directory(parent.path / "model");
-  AtomicFolder::probe(parent.path / "model/");
-  fs::permissions(parent.path / "model", fs::perms::owner_all);
-  AtomicFolder early(parent.path / "model/");
-  early.append("a", "early");
-  early.commit();
-  EXPECT_EQ(fs::status(parent.path / "model").permissions(), fs::perms::owner_all);
-  AtomicFolder late(parent.path / "model");
-  late.append("a", "late");
-  EXPECT_TRUE(fails_with("the finished files are in", [&] { late.commit(); }));
-  EXPECT_TRUE(fails_with("already exists", [&] { AtomicFolder::probe(parent.path / "model"); }));
-  EXPECT_EQ(io::read_file(parent.path / "model/a", 99), "early");
+std::string both_files(const fs::path& folder) {
+  return io::read_file(folder / "a", 99) + io::read_file(folder / "b", 99);
+}
+
+TEST(AtomicFolder, ANewFolderIsWholeOrAbsent) {
+  const auto check = [](const fs::path& parent, bool failed) {
+    EXPECT_TRUE((failed && !fs::exists(parent / "new")) ||
+                both_files(parent / "new") == "one threetwo");
+  };
+  EXPECT_GT(fail_each_call([](AtomicFolder& folder) { folder.commit_as("new"); }, check), 12);
+}
+
+TEST(AtomicFolder, TheLastFileNeverStandsAmongAMixture) {
+  const auto check = [](const fs::path& parent, bool failed) {
+    EXPECT_TRUE((failed && (!fs::exists(parent / "a") || both_files(parent) == "oldold")) ||
+                both_files(parent) == "one threetwo");
+  };
+  EXPECT_GT(fail_each_call([](AtomicFolder& folder) { folder.commit_files("a"); }, check), 12);
+}
+
+TEST(FreeMemory, IsWhatTheTightestCgroupLeaves) {
+  const TemporaryFolder root;
+  fs::create_directories(root.path / "a/b");
+  root.write("a/memory.max", "1000\n");
+  root.write("a/memory.stat", "file 500\nanon 300\n");
+  root.write("a/b/memory.max", "max\n");
+  EXPECT_EQ(cgroup_free_memory(root.path, "/a/b"), 700);
+  root.write("memory.limit_in_bytes", "600\n");
+  root.write("memory.stat", "rss 1\ntotal_rss 200\n");
+  EXPECT_EQ(cgroup_free_memory(root.path, "/a/b"), 400);
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include "support/helpers.h"
 #include "support/reference_backend.h"
 #include "text/characters.h"
-#include "text/languages.h"
+#include "text/language_tokens.h"
 #include "text/learn_vocabulary.h"
 #include "text/stand_ins.h"
 #include "text/unicode.h"

@@ -35,8 +35,8 @@ TEST(Lines, NameTheLineAndTheFlagWhenBytesAreNotText) {
   const std::string advice = "line 2: this is not UTF-8 text; name its encoding with --encoding";
   EXPECT_TRUE(fails_with(advice, [] { lines_of("ok\ncaff\xe8\nok\n"); }));
   EXPECT_TRUE(fails_with(advice, [] { lines_of("ok\n\xc3"); }));
-  EXPECT_TRUE(fails_with("line 2: this is not UTF-8 text (it holds a NUL)",
-                         [] { lines_of("ok\nb\0\n\0"s); }));
+  EXPECT_TRUE(
+      fails_with("line 2: there is a NUL, so this is not UTF-8", [] { lines_of("ok\nb\0\n\0"s); }));
   EXPECT_TRUE(fails_with("'klingon' is not an encoding", [] { lines_of("a", "klingon"); }));
   EXPECT_TRUE(fails_with("line 2: the line is longer than 16 MiB", [] {
     lines_of("ok\n" + std::string(io::LineReader::kLongestLine + 1, 'a'));

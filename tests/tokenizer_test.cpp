@@ -50,7 +50,8 @@ TEST(Tokenizer, TheSizeIsACeilingWhateverTheCorpus) {
 TEST(Tokenizer, GrowsByWhatACorpusNeedsAndKeepsItsIds) {
   const text::Tokenizer old = learn({"the cat sat on the mat"}, 400);
   const std::vector<std::string_view> sources{"the 猫"}, targets{"{cat}"};
-  const text::Tokenizer grown = text::extend_vocabulary(old, sources, targets);
+  const text::Tokenizer grown = text::extend_vocabulary(old, text::lacking(old.source, sources[0]),
+                                                        text::lacking(old.target, targets[0]));
   EXPECT_FALSE(old.source.known_pieces(sources[0]));
   EXPECT_EQ(grown.source.known_pieces(sources[0]), 3);
   EXPECT_EQ(grown.target.decode(grown.target.encode(targets[0])), targets[0]);

@@ -2,15 +2,17 @@
 #include <map>
 
 #include "support/helpers.h"
+#include "support/temporary_folder.h"
 #include "train/batches.h"
-#include "train/corpus.h"
+#include "train/examples.h"
 #include "train/schedule.h"
 
 namespace lesto::test {
 namespace {
 
 TEST(Batches, DealEachPairOnceAnEpochWithinTheirBudget) {
-  nn::Batch corpus;
+  const TemporaryFolder folder;
+  training::TokenFile corpus(folder.path, 100);
   for (std::int32_t i = 0; i < 100; ++i) {
     corpus.add(std::vector(1 + i % 7, i), std::vector(i == 50 ? 99 : 1 + i % 5, i));
   }
@@ -32,6 +34,20 @@ TEST(Batches, DealEachPairOnceAnEpochWithinTheirBudget) {
   EXPECT_FALSE(std::ranges::equal(epoch(0), epoch(1)));
 }
 
+TEST(TokenFile, KeepsIdsOfEitherWidth) {
+  const TemporaryFolder folder;
+  for (const std::int32_t vocabulary : {65536, 65537}) {
+    const std::vector<std::int32_t> source(8192, vocabulary - 1), target{1, 0};
+    training::TokenFile file(folder.path, vocabulary);
+    file.add(target, source);
+    file.add(source, target);
+    nn::Batch batch;
+    file.append_to(batch, 1);
+    EXPECT_EQ(batch.source.ids, source);
+    EXPECT_EQ(batch.target.ids, target);
+  }
+}
+
 TEST(Batches, EveryOrderIsAsLikely) {
   std::map<std::vector<std::int32_t>, int> counts;
   for (int seed = 0; seed < 6000; ++seed)
@@ -48,22 +64,18 @@ TEST(Schedule, RisesForAnEighthOr4000StepsAndFallsToZero) {
   EXPECT_DOUBLE_EQ(training::rate_share(4000, 0.004), 1);
 }
 
-TEST(CleanCorpus, SaysWhatItLeavesOutAndKeepsValidationSourcesApart) {
-  std::vector<std::string> notes;
-  const training::Note note = [&](const std::string& line) { notes.push_back(line); };
-  training::CleanCorpus training = training::clean(
-      "training", {{" a\rb ", "1"}, {"c", " "}, {"d", "2"}, {"e", "3"}, {"d", "4"}, {"f", "5"}},
-      note);
-  training::keep_apart(training, training::clean("validation", {{"d", "6"}}, note), note);
-
+TEST(Examples, KeepValidationSourcesApartAndRepeatPairsWithStandIns) {
+  const TemporaryFolder folder;
+  training::Workers workers(2);
+  training::Examples examples(
+      {{{" a\rb ", "1"}, {"d", "2"}, {"e %s", "%s 3"}, {"d", "4"}, {"f", "5"}}}, {{{"d", "6"}}},
+      {.reading = {.scratch = folder.path}}, workers);
   std::vector<std::string> kept;
-  for (const auto& entry : training.entries) kept.push_back(entry.pair.source + entry.pair.target);
-  EXPECT_EQ(kept, (std::vector<std::string>{"a b1", "e3", "f5"}));
-  EXPECT_EQ(
-      notes,
-      (std::vector<std::string>{
-          "Left out 1 training pair with an empty side (first at line 2)",
-          "Left out 2 training pairs whose source is used for validation (first at line 3)"}));
+  examples.scan([&](std::vector<training::Entry>& entries) {
+    for (const training::Entry& entry : entries)
+      kept.push_back(entry.pair.source + '=' + entry.pair.target);
+  });
+  EXPECT_EQ(kept, (std::vector<std::string>{"a b=1", "e %s=%s 3", "f=5", "e X1=X1 3"}));
 }
 
 }  // namespace

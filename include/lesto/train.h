@@ -17,12 +17,15 @@ struct Pair {
   std::string target;
 };
 
-// Pairs in memory, or two files with a pair on each line.
+// Any of these, or several. Files may be gzipped.
 struct Corpus {
   std::vector<Pair> pairs{};
-  std::filesystem::path src{};
+  std::filesystem::path src{};  // two files with a pair on each line
   std::filesystem::path tgt{};
-  std::string encoding{};  // of files that are not UTF-8 and have no byte order mark
+  std::vector<std::filesystem::path>
+      data{};  // TSV, CSV, JSON Lines, TMX, XLIFF, PO, MO or Moses zip
+  std::function<std::vector<Pair>()> more{};  // called until it returns none
+  std::string encoding{};                     // of files that are not UTF-8 and do not say so
 };
 
 // The flags of `lesto train`. What is not set is chosen from the corpus.
@@ -46,6 +49,8 @@ struct TrainOptions {
   std::optional<double> dropout{};
   std::optional<double> inner_dropout{};
   std::uint64_t seed = 1;
+  std::optional<std::int64_t> save_every{};  // steps between checkpoints; otherwise five minutes
+  bool resume = false;
   std::string device = "auto";
   std::string precision = "auto";
   int threads = 0;
@@ -76,7 +81,7 @@ struct TrainCallbacks {
   std::function<void(const std::string&)> note = [](const std::string&) {};
   std::function<void(const TrainProgress&)> stepped = [](const TrainProgress&) {};
   std::function<void(const Validation&)> validated = [](const Validation&) {};
-  // Asked after each step. If true, the model is saved as it stands.
+  // Asked after each step. If true, a checkpoint and the model are saved, and the run ends.
   std::function<bool()> interrupted = [] { return false; };
 };
 
@@ -89,7 +94,7 @@ struct Quality {
 struct TrainReport {
   TrainProgress progress;
   std::int64_t parameters = 0;
-  // "steps", "epochs", "minutes" or "interrupted"; fine-tuning may also stop "early" or "diverged".
+  // "steps", "epochs", "minutes", "early" or "interrupted"; for fine-tuning also "diverged".
   std::string stopped;
   std::int64_t kept_step = 0;  // whose weights were saved; 0 if fine-tuning improved nothing
   std::optional<Validation> validation;  // of those weights
@@ -98,7 +103,7 @@ struct TrainReport {
 };
 
 // Learns a vocabulary and a model, or fine-tunes one, and saves the new folder `out`.
-TrainReport train(Corpus corpus, const std::filesystem::path& out, const TrainOptions& options = {},
-                  const TrainCallbacks& callbacks = {});
+TrainReport train(const Corpus& corpus, const std::filesystem::path& out,
+                  const TrainOptions& options = {}, const TrainCallbacks& callbacks = {});
 
 }  // namespace lesto

@@ -1,27 +1,18 @@
 """Training."""
 
-import os
+import signal
 import sys
+import threading
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TypedDict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypedDict
 
 from lesto import _lesto
-from lesto._arguments import (
-    FilePath,
-    languages,
-    path,
-    real,
-    text,
-    texts,
-    thread_count,
-    whole,
-    wrong_type,
-)
+from lesto._arguments import FilePath, languages, path, real, text, thread_count, whole
+from lesto._corpus import Corpus, Data
 from lesto._hub import fetch
 from lesto._lesto import Error
-
-Pairs = Iterable[Sequence[str]]
 
 
 class ValidationReport(TypedDict):
@@ -80,32 +71,18 @@ class _Listener:
                 self.note(f"{name}: BLEU {quality['bleu']:.2f}, chrF {quality['chrf']:.2f}")
 
 
-def _pair(name: str, value: object) -> list[str]:
-    # A dict or a set would be read by its keys, or in no order.
-    unordered = isinstance(value, str | bytes | Mapping | set | frozenset)
-    sides = [] if unordered or not isinstance(value, Iterable) else list(value)
-    if len(sides) != 2:
-        raise wrong_type(name, "a source and a target", value)
-    return texts(name, sides)
-
-
-def _corpus(name: str, pairs: object, src: object, tgt: object, encoding: object) -> dict[str, Any]:
-    prefix = "valid_" if name == "valid" else ""
-    if isinstance(pairs, str | bytes | os.PathLike):
-        raise Error(
-            f"{name}: this release reads aligned text only; give {prefix}src and {prefix}tgt"
-        )
-    if pairs is not None and not isinstance(pairs, Iterable):
-        raise wrong_type(name, "pairs of a source and a target", pairs)
-    listed = [] if pairs is None else [_pair(f"{name}[{i}]", pair) for i, pair in enumerate(pairs)]
-    if pairs is not None and not listed:
-        raise Error(f"{name}: expected pairs, got none")
-    return {
-        "pairs": listed,
-        "src": b"" if src is None else path(f"{prefix}src", src),
-        "tgt": b"" if tgt is None else path(f"{prefix}tgt", tgt),
-        "encoding": "" if encoding is None else text("encoding", encoding),
-    }
+@contextmanager
+def _exiting_on_sigterm() -> Iterator[None]:
+    """Makes SIGTERM raise, so that the run is saved, unless the program has its own use for it."""
+    main = threading.current_thread() is threading.main_thread()
+    if not main or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def _optional(check: Callable[[str, object], object], **values: object) -> dict[str, object]:
@@ -113,13 +90,13 @@ def _optional(check: Callable[[str, object], object], **values: object) -> dict[
 
 
 def train(
-    pairs_or_path: Pairs | None = None,
+    pairs_or_path: Data | None = None,
     out: FilePath | None = None,
     init: FilePath | None = None,
     *,
     src: FilePath | None = None,
     tgt: FilePath | None = None,
-    valid: Pairs | None = None,
+    valid: Data | None = None,
     valid_src: FilePath | None = None,
     valid_tgt: FilePath | None = None,
     encoding: str | None = None,
@@ -140,15 +117,18 @@ def train(
     dropout: float | None = None,
     inner_dropout: float | None = None,
     seed: int = 1,
+    save_every: int | None = None,
+    resume: bool = False,
     precision: str = "auto",
     threads: int | None = None,
     device: str = "auto",
     quiet: bool = False,
 ) -> TrainReport:
-    """Trains a model on (source, target) pairs, or on the files `src` and `tgt`, and saves it.
+    """Trains a model on a corpus, and saves it in the new folder `out`.
 
-    `out` is the new model's folder, and `init` a model to fine-tune. The other arguments are the
-    flags of `lesto train`. After the first step, Ctrl-C saves before it raises KeyboardInterrupt.
+    A corpus is a file, a list of files, an iterable of pairs or of rows, or the aligned files `src`
+    and `tgt`. `init` is a model to fine-tune. The other arguments are the flags of `lesto train`.
+    After the first step, Ctrl-C and SIGTERM save before they raise.
     """
     folder = path("out", out)
     if pairs_or_path is None and src is None and tgt is None:
@@ -159,7 +139,8 @@ def train(
         **_optional(whole, width=width, heads=heads, inner=inner, vocab=vocab, steps=steps),
         **_optional(whole, epochs=epochs, batch_tokens=batch_tokens, accumulate=accumulate),
         **_optional(real, minutes=minutes, lr=lr, dropout=dropout, inner_dropout=inner_dropout),
-        "langs": languages(langs),
+        **_optional(whole, save_every=save_every),
+        "resume": bool(resume),
         "layers": [
             whole("layers", n) for n in (layers if isinstance(layers, Iterable) else [layers])
         ],
@@ -167,11 +148,16 @@ def train(
         "precision": text("precision", precision),
         "threads": thread_count(threads),
         "device": text("device", device),
-        "valid": _corpus("valid", valid, valid_src, valid_tgt, encoding),
     }
-    corpus = _corpus("pairs", pairs_or_path, src, tgt, encoding)
-    settings["init"] = None if init is None else fetch(path("init", init))
+    start = None if init is None else fetch(path("init", init))
+    given = languages(langs)
+    wanted = given or ([] if start is None else _lesto.languages_of(start))
+    corpus = Corpus("pairs", pairs_or_path, src, tgt, encoding, wanted)
+    held_out = Corpus("valid", valid, valid_src, valid_tgt, encoding, corpus.languages)
+    settings |= {"init": start, "valid": held_out.parts}
+    settings["langs"] = given if wanted else corpus.languages
     listener = _Listener(quiet)
-    report: TrainReport = _lesto.train(corpus, folder, settings, listener)
+    with _exiting_on_sigterm():
+        report: TrainReport = _lesto.train(corpus.parts, folder, settings, listener)
     listener.finished(report)
     return report

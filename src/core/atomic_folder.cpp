@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstring>
 #include <random>
+#include <set>
 #include <utility>
 
 #include "core/fail.h"
@@ -33,47 +34,21 @@ auto AtomicFolder::attempt(const Call& call) const {
   for (;;) {
     errno = fault_ ? fault_() : 0;
     if (const auto result = errno == 0 ? call() : -1; result >= 0) return result;
-    if (errno != EINTR) fail("cannot save {}: {}", destination_.string(), std::strerror(errno));
+    if (errno != EINTR) fail("cannot save in {}: {}", parent_.string(), std::strerror(errno));
   }
 }
 
-AtomicFolder::AtomicFolder(const fs::path& destination, Fault fault) : fault_(std::move(fault)) {
-  std::error_code error;
-  destination_ = fs::weakly_canonical(fs::absolute(destination, error), error);
-  if (!destination_.has_filename()) destination_ = destination_.parent_path();  // "name/"
-  if (!error) fs::create_directories(destination_.parent_path(), error);
-  if (error) fail("cannot save {}: {}", destination.string(), error.message());
-  staging_ = destination_.parent_path() / fmt::format(".lesto-{:08x}", std::random_device()());
+AtomicFolder::AtomicFolder(fs::path parent, Fault fault)
+    : parent_(std::move(parent)),
+      staging_(parent_ / fmt::format("{}{:08x}", kPrefix, std::random_device()())),
+      fault_(std::move(fault)) {
+  if (::mkdir(parent_.c_str(), 0777) == 0) sync(parent_ / "..");
   attempt([&] { return ::mkdir(staging_.c_str(), 0777); });
-  // An empty folder that was made for the model may have been made private.
-  if (const fs::file_status made = fs::status(destination_, error); fs::is_directory(made)) {
-    fs::permissions(staging_, made.permissions() | fs::perms::owner_all, error);
-  }
 }
 
 AtomicFolder::~AtomicFolder() {
   std::error_code ignored;
-  if (!staging_.empty()) fs::remove_all(staging_, ignored);
-}
-
-void AtomicFolder::probe(const fs::path& destination) {
-  if (destination.empty()) fail("the model's folder needs a name");
-  AtomicFolder folder(destination);
-  std::error_code error;
-  if (fs::exists(folder.destination_, error) &&
-      !(fs::is_directory(folder.destination_, error) && fs::is_empty(folder.destination_, error))) {
-    fail("{} already exists; remove it or choose another name", destination.string());
-  }
-  if (fs::equivalent(folder.destination_, ".", error)) {
-    fail("saving would replace the working folder; name a new folder inside it");
-  }
-  folder.append("probe", "Is there room?");
-  // Finds out whether an empty folder in the way can be replaced: a mount point cannot.
-  if (fs::exists(folder.destination_)) {
-    const fs::path aside = folder.staging_ / "aside";
-    folder.attempt([&] { return ::rename(folder.destination_.c_str(), aside.c_str()); });
-    folder.attempt([&] { return ::rename(aside.c_str(), folder.destination_.c_str()); });
-  }
+  fs::remove_all(staging_, ignored);
 }
 
 void AtomicFolder::append(std::string_view name, std::string_view bytes) {
@@ -90,16 +65,29 @@ void AtomicFolder::sync(const fs::path& path) const {
   attempt([&] { return ::fsync(file); });
 }
 
-void AtomicFolder::commit() {
-  for (const fs::directory_entry& file : fs::directory_iterator(staging_)) sync(file);
+void AtomicFolder::move(const fs::path& from, const fs::path& name) const {
+  attempt([&] { return ::rename(from.c_str(), (parent_ / name).c_str()); });
+}
+
+void AtomicFolder::commit_as(std::string_view name) {
+  for (const fs::path& file : fs::directory_iterator(staging_)) sync(file);
   sync(staging_);
-  const fs::path whole = std::exchange(staging_, {});
-  try {
-    attempt([&] { return ::rename(whole.c_str(), destination_.c_str()); });
-  } catch (const Error& error) {
-    fail("{}; the finished files are in {}", error.what(), whole.string());
+  move(staging_, name);
+  sync(parent_);
+}
+
+void AtomicFolder::commit_files(std::string_view last) {
+  std::set<fs::path> others(fs::directory_iterator(staging_), {});
+  for (const fs::path& file : others) sync(file);
+  others.erase(staging_ / last);
+  if (!others.empty()) {
+    attempt([&] { return ::unlink((parent_ / last).c_str()) == 0 || errno == ENOENT ? 0 : -1; });
+    sync(parent_);
+    for (const fs::path& file : others) move(file, file.filename());
+    sync(parent_);
   }
-  sync(destination_.parent_path());
+  move(staging_ / last, last);
+  sync(parent_);
 }
 
 }  // namespace lesto

@@ -6,25 +6,31 @@
 
 namespace lesto {
 
-// Saves a folder whole or not at all: files go to a hidden sibling, which commit() syncs and
-// renames into place. It never replaces a folder that holds anything.
+// Every save goes through this. Files are written to a hidden folder within `parent`, synced, and
+// only then renamed into place. Unless they are committed, they vanish.
 class AtomicFolder {
  public:
+  // Starts the name of the hidden folder, which a killed process leaves behind.
+  static constexpr std::string_view kPrefix = ".lesto-";
+
   // Asked before each system call; a result other than 0 stands in for its errno. For tests.
   using Fault = std::function<int()>;
 
-  explicit AtomicFolder(const std::filesystem::path& destination, Fault fault = {});
+  explicit AtomicFolder(std::filesystem::path parent, Fault fault = {});
   ~AtomicFolder();
   AtomicFolder(const AtomicFolder&) = delete;
   AtomicFolder& operator=(const AtomicFolder&) = delete;
 
-  // Throws now what saving to `destination` would throw later, as far as that can be foreseen.
-  static void probe(const std::filesystem::path& destination);
-
   // Adds `bytes` to the end of file `name`.
   void append(std::string_view name, std::string_view bytes);
+  // Where the files can be read meanwhile.
+  const std::filesystem::path& path() const { return staging_; }
 
-  void commit();
+  // They become the new folder `name`, whole or not at all.
+  void commit_as(std::string_view name);
+  // They replace the parent's own files. Whenever the parent has the file `last`, it has either all
+  // the old ones or all the new.
+  void commit_files(std::string_view last);
 
  private:
   class Descriptor;
@@ -32,9 +38,10 @@ class AtomicFolder {
   template <class Call>
   auto attempt(const Call& call) const;
   void sync(const std::filesystem::path& path) const;
+  void move(const std::filesystem::path& from, const std::filesystem::path& name) const;
 
-  std::filesystem::path destination_;
-  std::filesystem::path staging_;  // empty once the files are to be kept
+  std::filesystem::path parent_;
+  std::filesystem::path staging_;
   Fault fault_;
 };
 

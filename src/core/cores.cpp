@@ -28,6 +28,17 @@ int quota_in(const fs::path& folder) {
 
 }  // namespace
 
+std::vector<std::pair<fs::path, fs::path>> own_cgroups() {
+  std::vector<std::pair<fs::path, fs::path>> found;
+  std::ifstream groups("/proc/self/cgroup");  // lines of id:controllers:path
+  for (std::string id, controllers, path; std::getline(groups, id, ':') &&
+                                          std::getline(groups, controllers, ':') &&
+                                          std::getline(groups, path);) {
+    found.emplace_back(fs::path("/sys/fs/cgroup") / controllers, path);
+  }
+  return found;
+}
+
 int cgroup_quota(const fs::path& root, const fs::path& group) {
   fs::path folder = root;
   int cores = quota_in(folder);
@@ -42,12 +53,7 @@ int available_cores() {
   int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                   ? CPU_COUNT(&allowed)
                   : static_cast<int>(std::thread::hardware_concurrency());
-  std::ifstream groups("/proc/self/cgroup");  // lines of id:controllers:path
-  for (std::string id, controllers, path; std::getline(groups, id, ':') &&
-                                          std::getline(groups, controllers, ':') &&
-                                          std::getline(groups, path);) {
-    cores = tighter(cores, cgroup_quota(fs::path("/sys/fs/cgroup") / controllers, path));
-  }
+  for (const auto& [root, group] : own_cgroups()) cores = tighter(cores, cgroup_quota(root, group));
   return std::max(cores, 1);
 }
 

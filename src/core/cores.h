@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <vector>
 
 namespace lesto {
 
@@ -8,6 +9,9 @@ inline constexpr int kMostThreads = 1024;
 
 // How many threads can run at once: the least of the affinity mask and the cgroup quota.
 int available_cores();
+
+// Where each hierarchy is mounted, and this process's group within it.
+std::vector<std::pair<std::filesystem::path, std::filesystem::path>> own_cgroups();
 
 // The tightest processor quota, in whole cores rounded up, from cgroup `group` up to the hierarchy
 // mounted at `root`. Zero if there is none.

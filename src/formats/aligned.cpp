@@ -2,11 +2,21 @@
 
 #include <algorithm>
 
+#include "formats/readers.h"
 #include "io/lines.h"
 
 namespace lesto::formats {
 
+namespace {
+
 namespace fs = std::filesystem;
+
+void check_counts(std::string_view a, Index a_lines, std::string_view b, Index b_lines) {
+  if (a_lines == b_lines) return;
+  fail("{} has {} lines but {} has {}; they must match line for line", a, a_lines, b, b_lines);
+}
+
+}  // namespace
 
 std::vector<std::vector<std::string>> read_aligned(const std::vector<fs::path>& paths,
                                                    const std::string& encoding) {
@@ -15,23 +25,24 @@ std::vector<std::vector<std::string>> read_aligned(const std::vector<fs::path>& 
   std::vector<std::vector<std::string>> files;
   for (const fs::path& path : paths) {
     files.push_back(io::read_lines(path, encoding));
-    if (files.back().size() != files.front().size()) {
-      fail("{} has {} lines but {} has {}; they must match line for line", paths.front().string(),
-           files.front().size(), path.string(), files.back().size());
-    }
+    check_counts(paths.front().string(), std::ssize(files.front()), path.string(),
+                 std::ssize(files.back()));
   }
   if (files.at(0).empty()) fail("{} is empty", paths.front().string());
   return files;
 }
 
-std::vector<Pair> read_pairs(const fs::path& source, const fs::path& target,
-                             const std::string& encoding) {
-  auto sides = read_aligned({source, target}, encoding);
-  std::vector<Pair> pairs(sides[0].size());
-  for (std::size_t i = 0; i < pairs.size(); ++i) {
-    pairs[i] = {std::move(sides[0][i]), std::move(sides[1][i])};
+std::string read_aligned_pairs(io::Stream source, io::Stream target, Reading& reading) {
+  io::LineReader sources(std::move(source), {reading.encoding});
+  io::LineReader targets(std::move(target), {reading.encoding});
+  for (bool more = true; more;) {
+    std::optional<std::string> from = sources.next();
+    std::optional<std::string> to = targets.next();
+    more = from || to;
+    if (from && to) reading.pair(std::move(*from), std::move(*to), sources.lines());
   }
-  return pairs;
+  check_counts(sources.name(), sources.lines(), targets.name(), targets.lines());
+  return "aligned with " + targets.name();
 }
 
 }  // namespace lesto::formats

@@ -4,24 +4,20 @@
 #include <span>
 #include <string>
 
-#include "core/index.h"
+#include "io/source.h"
 
 namespace lesto::io {
 
 // A file, pipe or terminal, read once from start to end. "-" is standard input.
-class Input {
+class Input final : public Source {
  public:
   explicit Input(const std::filesystem::path& path);
-  ~Input();
-  Input(const Input&) = delete;
-  Input& operator=(const Input&) = delete;
+  ~Input() override;
 
   const std::string& name() const { return name_; }
 
-  // Reads what has arrived, waiting for at least one byte. Zero means the end.
-  Index read_some(std::span<char> into);
-  // Whether read_some would return without waiting.
-  bool ready() const;
+  Index read_some(std::span<char> into) override;
+  bool ready() const override;
 
   // For regular files.
   Index size() const;

@@ -106,7 +106,7 @@ struct StateDict {
 };
 
 struct ZipStorage final : Storage {
-  explicit ZipStorage(const std::filesystem::path& path) : archive(path) {}
+  explicit ZipStorage(const std::filesystem::path& path) : archive(path, path.string()) {}
   std::string_view bytes(const std::string& part, Range range) override {
     return archive.read(part, range);
   }
@@ -118,7 +118,8 @@ struct ZipStorage final : Storage {
 TensorFile open_archive(const std::filesystem::path& path) {
   auto storage = std::make_unique<ZipStorage>(path);
   ZipReader& archive = storage->archive;
-  const std::string first = archive.first_entry();
+  const std::vector<std::string> entries = archive.entries();
+  const std::string first = entries.empty() ? "" : entries[0];
   const std::string root = first.substr(0, first.find('/') + 1);
   if (archive.has(root + "byteorder") && archive.read(root + "byteorder", {0, 3}) == "big") {
     fail("its numbers are big-endian");

@@ -3,8 +3,9 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <vector>
 
-#include "core/index.h"
+#include "io/stream.h"
 
 struct zip;
 struct zip_file;
@@ -14,12 +15,15 @@ namespace lesto::io {
 // A zip archive. An entry's checksum is checked if it is read in order to its end.
 class ZipReader {
  public:
-  explicit ZipReader(const std::filesystem::path& path);
+  // `name` is for errors.
+  ZipReader(const std::filesystem::path& path, std::string name);
 
-  std::string first_entry() const;
+  std::vector<std::string> entries() const;
   bool has(const std::string& entry) const;
   Index size(const std::string& entry) const;
 
+  // It must not outlive the archive.
+  Stream open(const std::string& entry);
   // The result lasts until the next call.
   std::string_view read(const std::string& entry, Range range);
 

@@ -60,6 +60,10 @@ fs::path cached(const fs::path& name) {
 
 fs::path locate(const fs::path& name) {
   std::error_code ignored;
+  if (is_there(name / "checkpoints") && !is_there(name / "config.json")) {
+    fail("the run in {0} has not finished; resume it, or name a folder in {0}/checkpoints",
+         name.string());
+  }
   if (fs::is_directory(name, ignored)) return name;
   if (!is_hub_name(name))
     fail("there is no model folder {}; `lesto train` makes one", name.string());

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "core/atomic_folder.h"
 #include "devices/devices.h"
 #include "io/tensor_file.h"
 #include "model/config.h"
@@ -49,8 +50,15 @@ class Folder {
   std::map<std::string, std::string> stored_names_;  // of the parameters that the file has
 };
 
-// Whole or not at all, and never over a folder that holds anything.
-void save(const Model& model, ops::Backend& backend, const std::filesystem::path& folder);
+// Throws rather than write a value that is not finite, as does the next.
+void save(const Model& model, ops::Backend& backend, AtomicFolder& files);
+
+// A buffer that is laid out like the weights, or like those of them that train, as a safetensors
+// file under their names.
+void save_flat(AtomicFolder& files, std::string_view name, const nn::Parameters& parameters,
+               View flat, ops::Backend& backend);
+void load_flat(const std::filesystem::path& path, const nn::Parameters& parameters, View flat,
+               ops::Backend& backend);
 
 // As the folder stores it: biases and gains are vectors.
 std::vector<Index> stored_shape(const nn::Parameter& parameter);

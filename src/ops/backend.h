@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/arena.h"
+#include "core/free_memory.h"
 #include "ops/checks.h"
 #include "ops/operations.h"
 
@@ -33,6 +34,8 @@ class Backend {
   // multiply-add.
   virtual double measure_peak(DType type) = 0;
 
+  // What can still be allocated.
+  virtual Index free_bytes() const { return free_memory(); }
   // The contents are undefined.
   virtual std::unique_ptr<Buffer> allocate(Index bytes) = 0;
   // Copy all of a contiguous view, as it is stored.

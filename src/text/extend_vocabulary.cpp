@@ -2,9 +2,8 @@
 
 #include <array>
 #include <bit>
-#include <set>
 
-#include "core/interruption.h"
+#include "text/language_tokens.h"
 #include "text/unicode.h"
 
 namespace lesto::text {
@@ -23,27 +22,11 @@ std::string piece_record(const std::string& character) {
 }
 
 // Gives the segmenter the characters that it lacks, and adds to `wanted` what the vocabulary does.
-Segmenter extend_segmenter(const Coder& coder, std::span<const std::string_view> sentences,
-                           Pieces& wanted) {
+Segmenter extend_segmenter(const Coder& coder, const Lacking& lacks, Pieces& wanted) {
   const Segmenter& old = coder.segmenter;
-  Pieces characters;
-  for (const std::string_view sentence : sentences) {
-    Interruption::poll();
-    std::string unknown;
-    for (const std::string& piece : old.cut(sentence)) {
-      if (old.is_byte(piece) ? !old.bytes_are_usual() : !old.has(piece)) {
-        unknown += old.surface(piece);
-      } else if (!coder.vocabulary.find(piece)) {
-        wanted.insert(piece);
-      }
-    }
-    // Control characters stay bytes, as in a new vocabulary.
-    for (const char32_t c : to_code_points(unknown)) {
-      if (c > U' ') characters.insert(to_utf8({&c, 1}));
-    }
-  }
+  wanted.insert(lacks.pieces.begin(), lacks.pieces.end());
   std::string bytes = old.bytes();
-  for (const std::string& character : characters) {
+  for (const std::string& character : lacks.characters) {
     if (!old.has(character)) bytes += piece_record(character);
     if (!coder.vocabulary.find(character)) wanted.insert(character);
   }
@@ -60,15 +43,36 @@ Vocabulary with_pieces(const Vocabulary& old, const Pieces& wanted, bool keep_pa
 
 }  // namespace
 
-Tokenizer extend_vocabulary(const Tokenizer& tokenizer, std::span<const std::string_view> sources,
-                            std::span<const std::string_view> targets) {
+Lacking lacking(const Coder& coder, std::string_view sentence) {
+  const Segmenter& segmenter = coder.segmenter;
+  if (const std::string_view token = leading_language_token(sentence); coder.vocabulary.find(token))
+    sentence.remove_prefix(token.size());
+  Lacking lacks;
+  std::string unknown;
+  for (const std::string& piece : segmenter.cut(sentence)) {
+    if (segmenter.is_byte(piece) ? !segmenter.bytes_are_usual() : !segmenter.has(piece)) {
+      unknown += segmenter.surface(piece);
+    } else if (!coder.vocabulary.find(piece)) {
+      lacks.pieces.insert(piece);
+    }
+  }
+  // Control characters stay bytes, as in a new vocabulary.
+  for (const char32_t c : to_code_points(unknown)) {
+    if (c > U' ') lacks.characters.insert(to_utf8({&c, 1}));
+  }
+  return lacks;
+}
+
+Tokenizer extend_vocabulary(const Tokenizer& tokenizer, const Lacking& source,
+                            const Lacking& target) {
   Pieces wanted;
-  const Segmenter source = extend_segmenter(tokenizer.source, sources, wanted);
-  const Segmenter target = extend_segmenter(tokenizer.target, targets, wanted);
+  const Segmenter for_source = extend_segmenter(tokenizer.source, source, wanted);
+  const Segmenter for_target = extend_segmenter(tokenizer.target, target, wanted);
   const bool separate = tokenizer.separate();
   const Vocabulary of_target = with_pieces(tokenizer.target.vocabulary, wanted, !separate);
-  return {{source, separate ? with_pieces(tokenizer.source.vocabulary, wanted, false) : of_target},
-          {target, of_target}};
+  return {
+      {for_source, separate ? with_pieces(tokenizer.source.vocabulary, wanted, false) : of_target},
+      {for_target, of_target}};
 }
 
 }  // namespace lesto::text

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "text/unicode.h"
 
@@ -13,16 +14,34 @@ namespace lesto::text {
 namespace {
 
 constexpr Index kReservedPieces = 259;
-constexpr std::size_t kSampleSentences = 1'000'000;
 // SentencePiece ends the process on a word of 65,536 characters; the start of a line will do.
 constexpr std::size_t kSampleCharacters = 1000;
+
+// SentencePiece takes some hundred bytes for each character of each distinct word, and in a script
+// without spaces whole sentences are words.
+std::size_t sample_stride(std::span<const std::string_view> sentences) {
+  constexpr Index kMostCharacters = 3'000'000;
+  for (std::size_t stride = 1;; stride = (stride * 3 / 2 + 1) | 1) {
+    std::unordered_set<std::string_view> words;
+    Index characters = 0;
+    for (std::size_t i = 0; i < sentences.size() && characters <= kMostCharacters; i += stride) {
+      for (std::string_view rest = sentences[i]; !rest.empty();) {
+        const std::string_view word = rest.substr(0, rest.find(' ', 1));
+        rest.remove_prefix(word.size());
+        if (words.insert(word).second)
+          characters += std::ssize(to_code_points(word.substr(0, 4 * kSampleCharacters)));
+      }
+    }
+    if (characters <= kMostCharacters) return stride;
+  }
+}
 
 // An even sample of the sentences, in which all but the commonest characters have become spaces:
 // SentencePiece gives each character that it sees a piece, and fails if there is no room.
 class Sample final : public sentencepiece::SentenceIterator {
  public:
   Sample(std::span<const std::string_view> sentences, Index most_characters)
-      : sentences_(sentences), stride_((sentences.size() / kSampleSentences) | 1) {
+      : sentences_(sentences), stride_(sample_stride(sentences)) {
     std::unordered_map<char32_t, Index> counts;
     for (std::size_t i = 0; i < sentences.size(); i += stride_) {
       for (const char32_t c : characters(i)) ++counts[c];

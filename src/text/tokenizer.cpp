@@ -4,7 +4,7 @@
 
 #include <unordered_map>
 
-#include "text/languages.h"
+#include "text/language_tokens.h"
 #include "text/unicode.h"
 
 namespace lesto::text {

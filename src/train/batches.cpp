@@ -14,20 +14,21 @@ std::vector<std::int32_t> shuffled(Index count, const tandem::Key& key) {
   return order;
 }
 
-Batches::Batches(const nn::Batch& corpus, Index batch_tokens, tandem::Key key)
+Batches::Batches(TokenFile& corpus, Index batch_tokens, tandem::Key key, Index dealt)
     : corpus_(corpus),
       batch_tokens_(batch_tokens),
       key_(key),
-      order_(shuffled(corpus.size(), key.split(0))) {}
+      order_(shuffled(corpus.size(), key.split(dealt / corpus.size()))),
+      dealt_(dealt) {}
 
 nn::Batch Batches::next(Index limit) {
   nn::Batch batch;
   while (dealt_ < limit && batch.size() < corpus_.size()) {
     const Index pair = order_[dealt_ % corpus_.size()];
-    const bool fits = batch.target.tokens() + corpus_.target.length(pair) <= batch_tokens_ &&
-                      batch.source.tokens() + corpus_.source.length(pair) <= 2 * batch_tokens_;
+    const bool fits = batch.target.tokens() + corpus_.target_length(pair) <= batch_tokens_ &&
+                      batch.source.tokens() + corpus_.source_length(pair) <= 2 * batch_tokens_;
     if (!fits && batch.size() > 0) break;
-    batch.add(corpus_.source[pair], corpus_.target[pair]);
+    corpus_.append_to(batch, pair);
     if (++dealt_ % corpus_.size() == 0) {
       order_ = shuffled(corpus_.size(), key_.split(dealt_ / corpus_.size()));
     }

@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "core/tandem.h"
-#include "nn/batch.h"
+#include "train/token_file.h"
 
 namespace lesto::training {
 
@@ -14,7 +14,8 @@ std::vector<std::int32_t> shuffled(Index count, const tandem::Key& key);
 // be sorted together, and each batch is a fair sample of the whole.
 class Batches {
  public:
-  Batches(const nn::Batch& corpus, Index batch_tokens, tandem::Key key);
+  // Goes on from the point where `dealt` pairs have been dealt.
+  Batches(TokenFile& corpus, Index batch_tokens, tandem::Key key, Index dealt = 0);
 
   // Up to batch_tokens target tokens and twice that of source, but at least one pair. It may span
   // two epochs, and stops early once `limit` pairs have been dealt in all.
@@ -23,11 +24,11 @@ class Batches {
   Index pairs_dealt() const { return dealt_; }
 
  private:
-  const nn::Batch& corpus_;
+  TokenFile& corpus_;
   Index batch_tokens_;
   tandem::Key key_;
   std::vector<std::int32_t> order_;  // of the epoch that holds the next pair
-  Index dealt_ = 0;
+  Index dealt_;
 };
 
 }  // namespace lesto::training

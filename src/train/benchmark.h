@@ -9,7 +9,7 @@ struct Workload {
   Index sentences = 8;
   Index length = 128;  // of every source and target
   Index steps = 20;
-  Dropout dropout;
+  DropoutOptions dropout;
 };
 
 struct Measurement {

@@ -1,188 +1,198 @@
 #include "train/loop.h"
 
 #include <cmath>
-#include <deque>
 #include <numeric>
 
-#include "core/interruption.h"
 #include "train/batches.h"
 #include "train/keys.h"
+#include "train/schedule.h"
 #include "translate/score.h"
 
 namespace lesto::training {
 namespace {
 
-// The mean loss per token of the last few steps.
-class RecentLoss {
- public:
-  double add(const Trainer::Step& step) {
-    constexpr std::size_t kSteps = 20;
-    steps_.push_back(step);
-    if (steps_.size() > kSteps) steps_.pop_front();
-    Trainer::Step sum;
-    for (const Trainer::Step& each : steps_) {
-      sum.loss += each.loss;
-      sum.tokens += each.tokens;
-    }
-    return sum.loss / static_cast<double>(sum.tokens);
-  }
+constexpr double kSecondsBetweenCheckpoints = 300;
+constexpr Index kProfiledSteps = 200;  // unless all are asked for
 
- private:
-  std::deque<Trainer::Step> steps_;
-};
-
-class Loop {
+class Loop : RunParts {
  public:
-  Loop(nn::Transformer& network, const Device& device, const Tokenized& data, const Recipe& recipe,
-       const Options& options, const TrainCallbacks& callbacks)
-      : network_(network),
-        data_(data),
-        recipe_(recipe),
-        options_(options),
-        callbacks_(callbacks),
+  Loop(const RunParts& run, const std::optional<Checkpoint>& from)
+      : RunParts(run),
         workspace_(*device.backend, device.narrow),
-        trainer_(network, workspace_, options.dropout, Keys(options.seed).dropout,
-                 options.profile ? &profiler_ : nullptr),
-        batches_(data.training, recipe.batch_tokens, Keys(options.seed).order) {}
+        trainer_(model.network, workspace_, recipe_.dropout, Keys(options.seed).dropout,
+                 &profiler_),
+        batches_(data.training, recipe_.batch_tokens, Keys(options.seed).order, state.pairs_dealt) {
+    trainer_.go_on_from(progress_.steps, state.updates);
+    if (recipe_.keeps_best)
+      best_ = workspace_.backend.tensor(1, trainer_.weights().cols, trainer_.weights().type);
+    if (from) from->load(buffers(), model.network.parameters(), workspace_.backend);
+  }
 
   Report run() {
-    report_.parameters = network_.parameters().trainable_count();
-    if (keeps_best()) validate();
-    while (report_.stopped.empty()) {
+    if (options.init && progress_.steps == 0) validate();  // the start is a candidate
+    for (Index taken = 1; stopped_.empty(); ++taken) {
       step();
-      if (report_.progress.done >= 1) stop(recipe_.budget_name);
-      if (callbacks_.interrupted()) report_.stopped = "interrupted";
-      callbacks_.stepped(report_.progress);
-      if (!report_.stopped.empty() || validation_due()) validate();
+      if (taken == kProfiledSteps && !options.profile) trainer_.stop_profiling();
+      const bool interrupted = callbacks.interrupted();
+      callbacks.stepped(progress_);
+      if (!stopped_.empty() || validation_due()) validate();
+      if (stopped_.empty() && (interrupted || checkpoint_due())) save_checkpoint();
+      if (interrupted) stop("interrupted");
     }
-    if (failures_ > 0) diverged();
-    report_.kept_step = report_.progress.steps;
-    if (keeps_best()) return_to_best();
-    if (options_.profile) report_.profile = profiler_.summary();
-    return report_;
+    if (state.validated_step != progress_.steps)
+      validate();  // which a resumed run will not know of
+    if (failures_ > 0 && stopped_ != "interrupted") stopped_ = "diverged";
+    if (state.has_best_weights())
+      workspace_.backend.run(ops::Convert{best_.view, trainer_.weights()});
+    return report();
   }
 
  private:
-  bool keeps_best() const { return recipe_.stops_early && data_.validation.size() > 0; }
-
   void stop(std::string_view why) {
-    if (report_.stopped.empty()) report_.stopped = why;
+    if (stopped_.empty()) stopped_ = why;
   }
 
-  double spent() const {
-    return recipe_.budget.spent(report_.progress.steps, batches_.pairs_dealt(), clock_.seconds());
-  }
+  double seconds() const { return seconds_before_ + clock_.seconds(); }
+  double spent() const { return recipe_.spent(progress_.steps, batches_.pairs_dealt(), seconds()); }
 
   std::vector<nn::Batch> next_batches() {
-    const bool counts_pairs = recipe_.budget.unit == Budget::Unit::pairs;
-    const Index limit = counts_pairs ? std::llround(recipe_.budget.total) : INT64_MAX;
+    const Index limit = recipe_.limit == "epochs" ? std::llround(recipe_.budget) : INT64_MAX;
     std::vector<nn::Batch> batches;
-    while (std::ssize(batches) < options_.accumulate && batches_.pairs_dealt() < limit) {
+    while (std::ssize(batches) < recipe_.accumulate && batches_.pairs_dealt() < limit) {
       batches.push_back(batches_.next(limit));
-      report_.operations += nn::training_operations(network_.architecture(), batches.back());
+      state.operations += nn::training_operations(model.network.architecture(), batches.back());
     }
     return batches;
   }
 
   void step() {
-    TrainProgress& progress = report_.progress;
     const Stopwatch watch;
     const std::vector<nn::Batch> batches = next_batches();
-    ++progress.steps;
-    const double rate = recipe_.rate * rate_share(progress.steps, (progress.done + spent()) / 2);
+    ++progress_.steps;
+    const double rate = recipe_.rate * rate_share(progress_.steps, (progress_.done + spent()) / 2);
     const Trainer::Step step = trainer_.step(batches, rate);
-    progress.train_seconds += watch.seconds();
-    progress.target_tokens += step.tokens;
-    progress.done = std::min(1.0, spent());
-    progress.seconds_left = clock_.seconds() * (1 - progress.done) / progress.done;
+    progress_.train_seconds += watch.seconds();
+    progress_.target_tokens += step.tokens;
+    progress_.done = std::min(1.0, spent());
+    progress_.seconds_left = seconds() * (1 - progress_.done) / progress_.done;
+    if (progress_.done >= 1) stop(recipe_.limit);
 
     constexpr int kMostFailures = 5;
     failures_ = step.applied ? 0 : failures_ + 1;
-    if (failures_ == kMostFailures) diverged();
-    if (step.applied) {
-      progress.loss = recent_loss_.add(step);
-    } else {
-      callbacks_.note(fmt::format("Skipped step {}: its gradient is not finite", progress.steps));
+    if (failures_ == kMostFailures) stop("diverged");
+    if (!step.applied)
+      return callbacks.note(
+          fmt::format("Skipped step {}: its gradient is not finite", progress_.steps));
+    ++state.updates;
+    remember(step);
+    // Each of the first 200 steps, and then ever fewer.
+    if (progress_.steps % std::clamp<Index>(progress_.steps / 100, 1, 500) == 0 ||
+        !stopped_.empty()) {
+      log.add("step", {{"step", progress_.steps},
+                       {"loss", progress_.loss},
+                       {"lr", rate},
+                       {"target_tokens", progress_.target_tokens},
+                       {"seconds", seconds()}});
     }
   }
 
-  void diverged() {
-    if (keeps_best()) return stop("diverged");
-    fail("training diverged by step {}: the loss is not finite; try a lower --lr than {:g}",
-         report_.progress.steps, recipe_.rate);
+  // The loss that is shown is the mean per token of the last few steps.
+  void remember(const Trainer::Step& step) {
+    constexpr std::size_t kSteps = 20;
+    state.recent.push_back(step);
+    if (state.recent.size() > kSteps) state.recent.pop_front();
+    Trainer::Step sum;
+    for (const Trainer::Step& each : state.recent) {
+      sum.loss += each.loss;
+      sum.tokens += each.tokens;
+    }
+    progress_.loss = sum.loss / static_cast<double>(sum.tokens);
   }
 
   // About ten times a run, unless that is so often as to slow it or so seldom as to tell nothing.
   bool validation_due() const {
-    const TrainProgress& now = report_.progress;
-    const Index since = now.steps - validated_step_;
-    const auto [least, most] = keeps_best() ? std::pair(10, 500) : std::pair(100, 2000);
-    return since >= most || (since >= least && now.done >= validated_at_ + 0.1 && now.done < 0.95);
+    const Index since = progress_.steps - state.validated_step;
+    const auto [least, most] = options.init ? std::pair(10, 500) : std::pair(100, 2000);
+    return since >= most ||
+           (since >= least && progress_.done >= state.validated_at + 0.1 && progress_.done < 0.95);
   }
 
   void validate() {
-    validated_at_ = report_.progress.done;
-    validated_step_ = report_.progress.steps;
-    if (data_.validation.size() == 0) return;
-    const std::vector<double> scores = translate::score(network_, workspace_, data_.validation);
+    state.validated_at = progress_.done;
+    state.validated_step = progress_.steps;
+    if (data.validation.size() == 0) return;
+    const std::vector<double> scores = translate::score(model.network, workspace_, data.validation);
     const double loss = -std::accumulate(scores.begin(), scores.end(), 0.0) /
-                        static_cast<double>(data_.validation.target.tokens());
-    if (!std::isfinite(loss)) return diverged();
-    const Validation now{report_.progress.steps, data_.validation.size(), loss};
-    callbacks_.validated(now);
-    if (keeps_best() && report_.validation && loss >= report_.validation->loss) {
-      constexpr int kPatience = 3;
-      if (++setbacks_ == kPatience) stop("early");
+                        static_cast<double>(data.validation.target.tokens());
+    if (!std::isfinite(loss)) {
+      stopped_ = "diverged";
       return;
     }
-    report_.validation = now;
-    setbacks_ = 0;
-    if (!keeps_best() || now.step == 0) return;
-    best_weights_.clear();
-    best_weights_.shrink_to_fit();  // before the next copy is made
-    best_weights_ = workspace_.backend.download<float>(network_.parameters().flat());
+    const Validation now{progress_.steps, data.validation.size(), loss};
+    callbacks.validated(now);
+    log.add("validation", {{"step", now.step}, {"loss", loss}, {"pairs", now.pairs}});
+    if (recipe_.keeps_best && state.kept && loss >= state.kept->loss) {
+      // A new model's loss may stall for a while as the rate peaks.
+      constexpr Index kPatience = 3;
+      if (++state.setbacks >= kPatience &&
+          (options.init || progress_.steps >= 2 * state.kept->step))
+        stop("early");
+      return;
+    }
+    state.kept = now;
+    state.setbacks = 0;
+    if (state.has_best_weights())
+      workspace_.backend.run(ops::Convert{trainer_.weights(), best_.view});
   }
 
-  // If the start was best, its caller has those weights.
-  void return_to_best() {
-    report_.kept_step = report_.validation ? report_.validation->step : 0;
-    if (report_.kept_step > 0)
-      workspace_.backend.upload(network_.parameters().flat(), best_weights_);
+  FlatBuffers buffers() const {
+    FlatBuffers all{{"adam_mean", trainer_.mean()}, {"adam_mean_square", trainer_.mean_square()}};
+    if (state.has_best_weights()) all.emplace_back("best", best_.view);
+    return all;
   }
 
-  nn::Transformer& network_;
-  const Tokenized& data_;
-  const Recipe& recipe_;
-  const Options& options_;
-  const TrainCallbacks& callbacks_;
+  bool checkpoint_due() const {
+    if (options.save_every) return progress_.steps % *options.save_every == 0;
+    return since_checkpoint_.seconds() >= kSecondsBetweenCheckpoints;
+  }
+
+  void save_checkpoint() {
+    if (failures_ > 0) return;  // it would push out one from before the trouble
+    state.seconds = seconds();
+    state.pairs_dealt = batches_.pairs_dealt();
+    checkpoints.save(model, workspace_.backend, buffers(), state, log);
+    since_checkpoint_.lap();
+  }
+
+  Report report() const {
+    const bool goes_back = recipe_.keeps_best || stopped_ == "diverged";
+    const Index kept_step = !goes_back                 ? progress_.steps
+                            : state.has_best_weights() ? state.kept->step
+                                                       : 0;
+    return {{progress_, model.network.parameters().trainable_count(), stopped_, kept_step,
+             state.kept, state.before},
+            state.operations,
+            profiler_.summary()};
+  }
+
+  const Recipe& recipe_ = state.recipe;
+  TrainProgress& progress_ = state.progress;
+  const double seconds_before_ = state.seconds;
   Stopwatch clock_;
+  Stopwatch since_checkpoint_;
   nn::Workspace workspace_;
   Profiler profiler_;
   Trainer trainer_;
   Batches batches_;
-  RecentLoss recent_loss_;
-  Report report_;
-  double validated_at_ = 0;
-  Index validated_step_ = 0;
-  std::vector<float> best_weights_;
-  int setbacks_ = 0;  // validations in a row
+  ops::Tensor best_;
+  std::string stopped_;
   int failures_ = 0;  // steps in a row
 };
 
 }  // namespace
 
-Report run_loop(nn::Transformer& network, const Device& device, const Tokenized& data,
-                const Recipe& recipe, const Options& options, const TrainCallbacks& callbacks) {
-  callbacks.note(fmt::format("Corpus: {} pairs with {} target tokens, and {} pairs to validate on",
-                             data.training.size(), data.training.target.tokens(),
-                             data.validation.size()));
-  callbacks.note(fmt::format("Model:  {}: {} parameters", describe(network.architecture()),
-                             network.parameters().trainable_count()));
-  callbacks.note(fmt::format("Recipe: {}", recipe.description));
-  callbacks.note(
-      fmt::format("Device: {} in {}", device.backend->description(), name_of(device.narrow)));
-  const Interruption shield;
-  return Loop(network, device, data, recipe, options, callbacks).run();
+Report run_loop(const RunParts& run, const std::optional<Checkpoint>& from) {
+  return Loop(run, from).run();
 }
 
 }  // namespace lesto::training

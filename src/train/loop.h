@@ -1,17 +1,24 @@
 #pragma once
 
-#include "train/recipe.h"
+#include "train/checkpoints.h"
 
 namespace lesto::training {
 
-struct Tokenized {
-  nn::Batch training;
-  nn::Batch validation;
+// What a run is made of. Its loop changes the model, the state and the log.
+struct RunParts {
+  const Options& options;
+  const TrainCallbacks& callbacks;
+  const Device& device;
+  model::Model& model;
+  Tokenized& data;
+  State& state;
+  RunLog& log;
+  Checkpoints& checkpoints;
 };
 
-// Says what it will do, and trains `network` until the recipe or the callbacks stop it. From the
-// first step on, only those callbacks can interrupt it.
-Report run_loop(nn::Transformer& network, const Device& device, const Tokenized& data,
-                const Recipe& recipe, const Options& options, const TrainCallbacks& callbacks);
+// Trains, from the start or from a checkpoint, until the recipe or the callbacks stop it. The model
+// is left with the weights to keep, unless those are the ones that it started with. Only the
+// callbacks can interrupt it.
+Report run_loop(const RunParts& run, const std::optional<Checkpoint>& from);
 
 }  // namespace lesto::training

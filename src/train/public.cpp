@@ -1,6 +1,6 @@
-// lesto::train: checks what the command line's flags would, and reads the corpora.
+// lesto::train: checks what the command line's flags would.
 #include "lesto/train.h"
-#include "text/languages.h"
+#include "text/language_tags.h"
 #include "text/learn_vocabulary.h"
 #include "train/train.h"
 
@@ -28,25 +28,17 @@ void check(const TrainOptions& options) {
   check_range("epochs", options.epochs, 1, 1'000'000);
   check_range("batch_tokens", options.batch_tokens, 1, 10'000'000);
   check_range("accumulate", options.accumulate, 1, 10'000);
+  check_range("save_every", options.save_every, 1, 1'000'000'000);
   check_range("lr", options.lr, 1e-30, 1e30);
   check_range("dropout", options.dropout, 0, 0.99);
   check_range("inner_dropout", options.inner_dropout, 0, 0.99);
 }
 
-std::vector<Pair> pairs_of(Corpus corpus) {
-  if (corpus.src.empty() && corpus.tgt.empty()) return std::move(corpus.pairs);
-  if (corpus.src.empty() || corpus.tgt.empty() || !corpus.pairs.empty()) {
-    fail("a corpus is either pairs, or both a source file and a target file");
-  }
-  return formats::read_pairs(corpus.src, corpus.tgt, corpus.encoding);
-}
-
 }  // namespace
 
-TrainReport train(Corpus corpus, const std::filesystem::path& out, const TrainOptions& options,
-                  const TrainCallbacks& callbacks) {
+TrainReport train(const Corpus& corpus, const std::filesystem::path& out,
+                  const TrainOptions& options, const TrainCallbacks& callbacks) {
   check(options);
-  const training::Dropout usual;
   const training::Options inner{
       .out = out,
       .init = options.init,
@@ -58,13 +50,13 @@ TrainReport train(Corpus corpus, const std::filesystem::path& out, const TrainOp
       .epochs = options.epochs,
       .minutes = options.minutes,
       .batch_tokens = options.batch_tokens,
-      .accumulate = options.accumulate.value_or(1),
+      .accumulate = options.accumulate,
       .rate = options.lr,
-      .dropout = {options.dropout.value_or(usual.outer),
-                  options.inner_dropout.value_or(usual.inner)},
-      .seed = options.seed};
-  std::vector<Pair> pairs = pairs_of(std::move(corpus));
-  return training::train(std::move(pairs), pairs_of(options.valid), inner, callbacks);
+      .dropout = {options.dropout, options.inner_dropout},
+      .seed = options.seed,
+      .save_every = options.save_every,
+      .resume = options.resume};
+  return training::train(corpus, options.valid, inner, callbacks);
 }
 
 }  // namespace lesto

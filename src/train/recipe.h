@@ -1,7 +1,6 @@
 #pragma once
 
-#include "train/corpus.h"
-#include "train/schedule.h"
+#include "train/tokenize.h"
 #include "train/train.h"
 
 // Fills in what the options leave open.
@@ -12,15 +11,24 @@ nn::Architecture choose_architecture(const Options& options, const CleanCorpus& 
 
 struct Recipe {
   Index batch_tokens = 0;
+  Index accumulate = 1;
   double rate = 0;
-  Budget budget;
-  std::string_view budget_name;  // as Report::stopped
-  bool stops_early = false;      // and goes back to the weights that validated best
-  std::string description;
+  Dropout dropout;
+  std::string limit;        // the flag that ends the run: steps, epochs or minutes
+  double length = 0;        // its value
+  double budget = 0;        // the same in steps, pairs or seconds
+  bool keeps_best = false;  // stops once validation gets worse, and goes back to the best weights
+
+  // The share of the budget.
+  double spent(Index steps, Index pairs, double seconds) const {
+    return (limit == "minutes" ? seconds : static_cast<double>(limit == "steps" ? steps : pairs)) /
+           budget;
+  }
+  std::string as_flags() const;
 };
 
-// `seconds_after` is what will be needed once the model is saved.
+// `seconds_after` is what will be needed once training stops.
 Recipe choose_recipe(const Options& options, const nn::Architecture& architecture,
-                     const nn::Batch& training, double seconds_after = 0);
+                     const Tokenized& data, bool valid_given, double seconds_after);
 
 }  // namespace lesto::training

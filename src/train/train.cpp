@@ -2,67 +2,232 @@
 
 #include "core/atomic_folder.h"
 #include "core/interruption.h"
-#include "model/model.h"
-#include "text/learn_vocabulary.h"
-#include "train/fine_tune.h"
+#include "train/identity.h"
 #include "train/keys.h"
 #include "train/loop.h"
+#include "train/room.h"
+#include "train/write_up.h"
 
 namespace lesto::training {
 namespace {
 
-struct Data {
-  nn::Architecture architecture;
-  text::Tokenizer tokenizer;
-  Tokenized tokens;
-};
+// From files to a saved model. Each stage leaves in a member what the later ones need.
+class Run {
+ public:
+  Run(const Corpus& corpus, const Corpus& valid, const Options& options,
+      const TrainCallbacks& callbacks)
+      : options_(options),
+        callbacks_(logged(callbacks)),
+        device_(open_training_device(options.device)),
+        start_(options.init ? std::optional<model::Folder>(*options.init) : std::nullopt),
+        folder_(options.out, options.resume),
+        checkpoints_(folder_, callbacks_.note),
+        workers_(options.device.threads),
+        examples_(corpus, valid, examples_settings(), workers_),
+        identity_(identity_of(options, examples_)) {}
 
-Data prepare(std::vector<Pair> pairs, std::vector<Pair> validation_pairs, const Options& options,
-             const Note& note) {
-  CleanCorpus training = clean("training", std::move(pairs), note);
-  nn::Architecture architecture = choose_architecture(options, training);
-  CleanCorpus validation = validation_pairs.empty()
-                               ? sample_validation(training, 50, Keys(options.seed).held_out)
-                               : clean("validation", std::move(validation_pairs), note);
-  keep_apart(training, validation, note);
-  training = with_stand_ins(std::move(training), true);
-  validation = with_stand_ins(std::move(validation), false);
+  Report run() {
+    if (const std::optional<Report> report = report_if_finished()) return *report;
+    const std::optional<Checkpoint> checkpoint = checkpoints_.find();
+    if (!checkpoint && folder_.has_model()) {
+      fail(
+          "{0} holds a model but no checkpoint; to train it further, use --init {0} and another "
+          "--out",
+          folder_.name());
+    }
+    model::Model model = checkpoint ? go_on_from(*checkpoint) : begin();
+    log_.follow_in(folder_.path());
 
-  std::vector<std::string_view> sentences;
-  for (const CleanCorpus::Entry& entry : training.entries) {
-    sentences.insert(sentences.end(), {entry.pair.source, entry.pair.target});
+    const Interruption shield;
+    Report report = run_loop(
+        {options_, callbacks_, device_, model, *data_, state_, log_, checkpoints_}, checkpoint);
+    if (report.kept_step == 0) {
+      if (!start_) return report;
+      model = start_->load(*device_.backend);  // without the new pieces too
+    }
+    finish(model, report);
+    return report;
   }
-  Interruption::poll();
-  const text::Tokenizer tokenizer = text::learn_vocabulary(sentences, architecture.vocabulary);
-  const text::Vocabulary& vocabulary = tokenizer.target.vocabulary;
-  architecture.vocabulary = vocabulary.size();
-  architecture.end_id = vocabulary.end_id();
-  architecture.pad_id = vocabulary.pad_id();
-  return {architecture,
-          tokenizer,
-          {tokenize(training, tokenizer, architecture.max_positions, note),
-           tokenize(validation, tokenizer, architecture.max_positions, note)}};
-}
+
+ private:
+  TrainCallbacks logged(TrainCallbacks callbacks) {
+    callbacks.note = [this, note = callbacks.note](const std::string& line) {
+      log_.add("note", {{"text", line}});
+      note(line);
+    };
+    return callbacks;
+  }
+
+  Examples::Settings examples_settings() const {
+    Examples::Settings settings{.reading = {options_.languages, folder_.path(), callbacks_.note},
+                                .key = keys_.held_out};
+    if (!start_) return settings;
+    const std::vector<std::string>& own = start_->languages();
+    if (options_.languages.empty()) settings.reading.languages = own;
+    settings.hold_out_every = 10;
+    settings.language_tokens.emplace(start_->tokenizer().source.vocabulary,
+                                     own.empty() ? "" : own.back());
+    settings.target_language = options_.languages.empty() ? "" : options_.languages.back();
+    return settings;
+  }
+
+  std::optional<Report> report_if_finished() {
+    if (!folder_.has_model() || !std::filesystem::exists(folder_.path() / RunLog::kFile))
+      return std::nullopt;
+    const RunLog log(folder_.path());
+    const std::vector<Json> ends = log.records("end");
+    if (ends.empty() || ends.back().value("stopped", Json()) == "interrupted") return std::nullopt;
+    check_same_run(identity_, log, folder_.name());
+    try {
+      const Report report = report_from(ends.back());
+      callbacks_.note(fmt::format("The run in {} has finished already", folder_.name()));
+      folder_.keep_only({});
+      return report;
+    } catch (const Json::exception& error) {
+      fail("the last line of {}/{} is damaged: {}", folder_.name(), RunLog::kFile, error.what());
+    }
+  }
+
+  model::Model begin() {
+    nn::Architecture architecture =
+        start_ ? start_->architecture() : choose_architecture(options_, examples_.corpus());
+    const text::Tokenizer tokenizer =
+        start_ ? extend_tokenizer(start_->tokenizer(), examples_, workers_)
+               : learn_tokenizer(examples_, architecture.vocabulary);
+    const text::Vocabulary& vocabulary = tokenizer.target.vocabulary;
+    if (const Index added = vocabulary.size() - architecture.vocabulary; added > 0) {
+      callbacks_.note(
+          fmt::format("Added {} piece{} that the corpus needs", added, added == 1 ? "" : "s"));
+    }
+    architecture.vocabulary = vocabulary.size();
+    architecture.end_id = vocabulary.end_id();
+    architecture.pad_id = vocabulary.pad_id();
+    data_.emplace(examples_, tokenizer, architecture.max_positions, folder_.path(), workers_,
+                  callbacks_.note);
+
+    const Stopwatch measuring;
+    if (start_) measure_start();
+    state_.recipe = choose_recipe(options_, architecture, *data_,
+                                  examples_.valid_fingerprint().has_value(), measuring.seconds());
+    announce(architecture);
+    add_recipe(identity_, state_.recipe);
+    log_.start(identity_);
+
+    model::Model model = start_ ? start_->load_extended(*device_.backend, tokenizer, keys_.weights)
+                                : model::Model{nn::Transformer(architecture), tokenizer,
+                                               model::usual_generation(architecture)};
+    if (!start_) model.network.initialize(*device_.backend, keys_.weights);
+    model.languages = examples_.corpus().languages();
+    return model;
+  }
+
+  model::Model go_on_from(const Checkpoint& checkpoint) {
+    RunLog earlier(checkpoint.path);
+    check_same_run(identity_, earlier, folder_.name());
+    const model::Folder saved(checkpoint.path);
+    data_.emplace(examples_, saved.tokenizer(), saved.architecture().max_positions, folder_.path(),
+                  workers_, callbacks_.note);
+    state_ = checkpoint.state;
+    announce(saved.architecture());
+    log_ = std::move(earlier);
+    log_.add("resume", {{"step", state_.progress.steps}});
+    callbacks_.note(fmt::format("Resuming from step {}", state_.progress.steps));
+    return saved.load(*device_.backend);
+  }
+
+  void measure_start() {
+    const std::vector<Pair>& pairs = examples_.validation();
+    if (pairs.empty())
+      return callbacks_.note(
+          "There are too few pairs to hold any out, so nothing will show whether this helps");
+    callbacks_.note(fmt::format("Translating {} held-out pairs with {}", pairs.size(),
+                                options_.init->string()));
+    translate::Translator translator(*options_.init, options_.device);
+    state_.before = measure_quality(translator, pairs);
+  }
+
+  // Says what will be done, once it is known to fit.
+  void announce(const nn::Architecture& architecture) {
+    check_memory(device_.backend->free_bytes(), architecture, device_.narrow, state_.recipe,
+                 data_->training, start_.has_value());
+    check_disk(folder_.path(), architecture, callbacks_.note);
+    facts_ = {{"Corpus", fmt::format("{} pairs with {} target tokens, and {} pairs to validate on",
+                                     data_->training.size(), data_->training.target_tokens(),
+                                     data_->validation.size())},
+              {"Model", fmt::format("{}: {} parameters", describe(architecture),
+                                    nn::Transformer(architecture).parameters().trainable_count())},
+              {"Recipe", state_.recipe.as_flags()},
+              {"Device",
+               fmt::format("{} in {}", device_.backend->description(), name_of(device_.narrow))}};
+    for (const auto& [name, value] : facts_)
+      callbacks_.note(fmt::format("{:7} {}", name + ':', value));
+  }
+
+  // The model, its log and its write-up appear together.
+  void finish(const model::Model& model, Report& report) {
+    const auto write = [&] {
+      AtomicFolder files(folder_.path());
+      model::save(model, *device_.backend, files);
+      const WriteUp write_up{
+          options_, model.languages, facts_, report, log_, try_out(files.path(), report)};
+      files.append(RunLog::kFile, log_.text_ending_with(report));
+      files.append("README.md", model_card(write_up));
+      files.append("report.html", report_page(write_up));
+      files.commit_files("config.json");
+    };
+    try {
+      checkpoints_.with_room(write);
+    } catch (const Error& error) {
+      if (checkpoints_.newest().empty()) throw;
+      fail("{}; mend that, and add --resume to go on from {}", error.what(),
+           checkpoints_.newest().filename().string());
+    }
+    if (report.stopped != "interrupted") folder_.keep_only({});
+  }
+
+  // Nothing that goes wrong here may cost the model.
+  std::vector<Sample> try_out(const std::filesystem::path& saved, Report& report) {
+    try {
+      translate::Translator translator(saved, options_.device);
+      if (report.before && report.stopped != "interrupted") {
+        report.after = report.kept_step == 0 ? *report.before
+                                             : measure_quality(translator, examples_.validation());
+      }
+      return translate_samples(translator, examples_.validation());
+    } catch (const std::exception& error) {
+      callbacks_.note(
+          fmt::format("Warning: the held-out pairs were not translated: {}", error.what()));
+      return {};
+    }
+  }
+
+  const Options& options_;
+  const Keys keys_{options_.seed};
+  RunLog log_;
+  TrainCallbacks callbacks_;
+  Device device_;
+  std::optional<model::Folder> start_;
+  RunFolder folder_;
+  Checkpoints checkpoints_;
+  Workers workers_;
+  Examples examples_;
+  Json identity_;
+  std::optional<Tokenized> data_;
+  State state_;
+  Facts facts_;
+};
 
 }  // namespace
 
-Report train(std::vector<Pair> pairs, std::vector<Pair> validation_pairs, Options options,
+Report train(const Corpus& corpus, const Corpus& valid, const Options& options,
              const TrainCallbacks& callbacks) {
-  const Device device = open_training_device(options.device);
-  AtomicFolder::probe(options.out);
-  options.out = std::filesystem::absolute(options.out);  // the process may move
-  if (options.init)
-    return fine_tune(std::move(pairs), std::move(validation_pairs), options, callbacks);
-
-  const Data data = prepare(std::move(pairs), std::move(validation_pairs), options, callbacks.note);
-  model::Model model{nn::Transformer(data.architecture), data.tokenizer,
-                     model::usual_generation(data.architecture), options.languages};
-  model.network.initialize(*device.backend, Keys(options.seed).weights);
-  const Recipe recipe = choose_recipe(options, data.architecture, data.tokens.training);
-  Report report = run_loop(model.network, device, data.tokens, recipe, options, callbacks);
-  const Interruption shield;
-  model::save(model, *device.backend, options.out);
-  return report;
+  const Report report = Run(corpus, valid, options, callbacks).run();
+  if (report.stopped != "diverged" || options.init) return report;
+  fail("training diverged by step {}: the loss is not finite; try a lower --lr{}",
+       report.progress.steps,
+       report.kept_step == 0 ? ""
+                             : fmt::format(". {} has the weights of step {}", options.out.string(),
+                                           report.kept_step));
 }
 
 }  // namespace lesto::training

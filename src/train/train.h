@@ -1,7 +1,6 @@
 #pragma once
 
 #include "devices/devices.h"
-#include "formats/aligned.h"
 #include "lesto/train.h"
 #include "train/shape.h"
 #include "train/trainer.h"
@@ -21,22 +20,24 @@ struct Options {
   std::optional<Index> epochs;
   std::optional<double> minutes;  // from `started` until the model is saved
   std::optional<Index> batch_tokens;
-  Index accumulate = 1;
+  std::optional<Index> accumulate;
   std::optional<double> rate;
-  Dropout dropout;
+  DropoutOptions dropout;
   std::uint64_t seed = 1;
-  bool profile = false;
+  std::optional<Index> save_every;  // steps; otherwise by time
+  bool resume = false;
+  bool profile = false;  // every step, and not just the first few
   Stopwatch started;
 };
 
 struct Report : TrainReport {
-  double operations = 0;  // of all steps, as nn::training_operations counts them
-  std::optional<Profile> profile;
+  double operations = 0;           // of all steps, as nn::training_operations counts them
+  std::optional<Profile> profile;  // of this process's steps
 };
 
 // Learns a vocabulary and a model, or fine-tunes options.init, and saves to options.out. With no
-// validation pairs, some training pairs are held out for it.
-Report train(std::vector<Pair> pairs, std::vector<Pair> validation_pairs, Options options,
+// validation corpus, some training pairs are held out for it.
+Report train(const Corpus& corpus, const Corpus& valid, const Options& options,
              const TrainCallbacks& callbacks = {});
 
 }  // namespace lesto::training

@@ -41,10 +41,10 @@ Trainer::Step Trainer::step(std::span<const nn::Batch> batches, double rate) {
   nn::Pass pass(workspace_, network_.parameters(), {.profiler = profiler_});
   const View sum_squares = pass.wide_scratch(1, 1);
   pass.run(ops::SumSquares{gradients, sum_squares});
-  pass.run(ops::Adam{.weights = network_.parameters().flat().col_range(0, gradients.cols),
+  pass.run(ops::Adam{.weights = weights(),
                      .gradients = gradients,
-                     .mean = state_.view.row_range(1, 1),
-                     .mean_square = state_.view.row_range(2, 1),
+                     .mean = mean(),
+                     .mean_square = mean_square(),
                      .sum_squares = sum_squares,
                      .gradient_scale = 1 / static_cast<double>(step.tokens),
                      .rate = rate,

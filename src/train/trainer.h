@@ -9,6 +9,15 @@ struct Dropout {
   double inner = 0;    // on attention weights and feed-forward activations
 };
 
+struct DropoutOptions {
+  std::optional<double> outer;
+  std::optional<double> inner;
+
+  Dropout or_usual() const {
+    return {outer.value_or(Dropout().outer), inner.value_or(Dropout().inner)};
+  }
+};
+
 // Takes steps of Adam on a network's label-smoothed loss, with the gradient clipped to norm 1.
 class Trainer {
  public:
@@ -24,6 +33,18 @@ class Trainer {
 
   // One update on the mean loss of all the batches' target tokens.
   Step step(std::span<const nn::Batch> batches, double rate);
+
+  void stop_profiling() { profiler_ = nullptr; }
+
+  // Of the parameters that train.
+  View weights() const { return network_.parameters().flat().col_range(0, state_.view.cols); }
+  View mean() const { return state_.view.row_range(1, 1); }
+  View mean_square() const { return state_.view.row_range(2, 1); }
+  // With those three as they were after so many steps, of which `updates` were applied.
+  void go_on_from(Index steps, Index updates) {
+    steps_ = steps;
+    updates_ = updates;
+  }
 
  private:
   nn::Transformer& network_;

@@ -1,5 +1,6 @@
 // lesto::Translator: checks what the command line's flags would.
 #include "lesto/translator.h"
+#include "text/language_tags.h"
 #include "translate/translator.h"
 
 namespace lesto {

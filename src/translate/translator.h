@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "model/model.h"
-#include "text/languages.h"
+#include "text/language_tokens.h"
 #include "translate/guards.h"
 #include "translate/searcher.h"
 
@@ -27,6 +27,7 @@ class Translator {
  public:
   Translator(const std::filesystem::path& folder, const DeviceOptions& options);
 
+  const std::vector<std::string>& languages() const { return model_.languages; }
   const model::Generation& generation() const { return model_.generation; }
 
   // For each line, exactly `nbest` translations, best first; the last repeats if there are fewer.

@@ -7,6 +7,7 @@ from tests.support.oracle import marian, open_folder, our_scores, their_scores
 from tests.support.program import (
     TATOEBA,
     lesto,
+    model_files,
     read_lines,
     refusal,
     report,
@@ -50,8 +51,7 @@ def test_a_model_that_gets_worse_is_not_kept(model, corpus, tmp_path, rate, why)
     output = lesto("train", *flags).stdout
     assert why in output
     assert "Nothing improved" in output
-    for file in model.iterdir():
-        assert (tmp_path / "m" / file.name).read_bytes() == file.read_bytes()
+    assert model_files(tmp_path / "m") == model_files(model)
 
 
 def test_overfitting_stops_early_and_the_best_step_is_saved(model, tmp_path):

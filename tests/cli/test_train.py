@@ -1,4 +1,3 @@
-import json
 import os
 import pty
 import re
@@ -14,6 +13,7 @@ from tests.support.program import (
     SPECK,
     command,
     lesto,
+    model_files,
     read_lines,
     refusal,
     report,
@@ -22,18 +22,14 @@ from tests.support.program import (
 )
 
 
-def contents(folder):
-    return {file.name: file.read_bytes() for file in folder.iterdir()}
-
-
 @pytest.mark.parametrize("precision", ["f32", "bf16"])
 def test_any_number_of_threads_writes_the_same_files(corpus, tmp_path, precision):
     flags = f"--preset tiny --steps 4 --inner-dropout 0.1 --precision {precision}".split()
     for threads in (1, 2, 5):
         lesto("train", *corpus, *flags, "--threads", threads, "--out", tmp_path / str(threads))
     lesto("train", *corpus, *flags, "--seed", 2, "--out", tmp_path / "other")
-    assert contents(tmp_path / "1") == contents(tmp_path / "2") == contents(tmp_path / "5")
-    assert contents(tmp_path / "1") != contents(tmp_path / "other")
+    assert model_files(tmp_path / "1") == model_files(tmp_path / "2") == model_files(tmp_path / "5")
+    assert model_files(tmp_path / "1") != model_files(tmp_path / "other")
 
 
 def test_a_small_corpus_is_learnt_by_heart(tmp_path):
@@ -42,7 +38,7 @@ def test_a_small_corpus_is_learnt_by_heart(tmp_path):
     source, target = write_lines(tmp_path / "it", sources), write_lines(tmp_path / "en", targets)
     flags = "--width 32 --inner 64 --layers 1 --steps 300 --lr 0.01 --dropout 0".split()
     lesto("train", "--src", source, "--tgt", target, *flags, "--out", tmp_path / "model")
-    assert translate(tmp_path / "model", sources) == targets
+    assert translate(tmp_path / "model", sources, "--raw") == targets
 
 
 def test_each_limit_stops_the_run(corpus, tmp_path):
@@ -100,35 +96,11 @@ def test_a_terminal_gets_a_bar_and_a_file_gets_lines(corpus, tmp_path):
     assert lesto(*flags, tmp_path / "c", "--quiet").stderr == ""
 
 
-def test_ctrl_c_saves_the_model(corpus, tmp_path):
-    flags = command("train", *corpus, *SPECK, "--steps", 10**8, "--json", "--out", tmp_path / "m")
-    with subprocess.Popen(flags, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
-        next(line for line in run.stderr if "step 1 " in line)
-        run.send_signal(signal.SIGINT)
-        output, _ = run.communicate(timeout=60)
-    assert (run.returncode, json.loads(output)["stopped"]) == (130, "interrupted")
-    assert len(translate(tmp_path / "m", ["Ciao."])) == 1
-
-
 def test_a_pipe_gives_the_same_model_as_a_file(corpus, tmp_path):
     flags = [*corpus[2:], *SPECK, "--steps", 2, "--out"]
     lesto("train", "--src", corpus[1], *flags, tmp_path / "file")
     lesto("train", "--src", "/dev/stdin", *flags, tmp_path / "pipe", stdin=corpus[1].read_text())
-    assert contents(tmp_path / "pipe") == contents(tmp_path / "file")
-
-
-def test_files_as_people_save_them_give_the_same_model(shared, tmp_path, monkeypatch):
-    monkeypatch.chdir(shared / "corpus-cases")
-    with open("cases.json", encoding="utf-8") as file:
-        cases = [case for case in json.load(file) if "--src" in case["args"] and "pairs" in case]
-    assert cases
-    for i, case in enumerate(cases):
-        sources, targets = zip(*case["pairs"], strict=True)
-        clean = ["--src", write_lines(tmp_path / "s", sources)]
-        clean += ["--tgt", write_lines(tmp_path / "t", targets)]
-        lesto("train", *case["args"], *SPECK, "--steps", 2, "--out", tmp_path / f"saved{i}")
-        lesto("train", *clean, *SPECK, "--steps", 2, "--out", tmp_path / f"clean{i}")
-        assert contents(tmp_path / f"saved{i}") == contents(tmp_path / f"clean{i}"), case["why"]
+    assert model_files(tmp_path / "pipe") == model_files(tmp_path / "file")
 
 
 @pytest.mark.parametrize(
@@ -209,5 +181,8 @@ def test_ctrl_c_saves_the_model_after_its_reader_has_gone(corpus, tmp_path):
     assert len(translate(tmp_path / "m", ["Ciao."])) == 1
 
 
-def test_the_working_folder_is_not_replaced(corpus, tmp_path):
-    assert "working folder" in refusal("train", *corpus, "--out", ".", cwd=tmp_path)
+def test_an_empty_folder_is_filled_and_not_replaced(corpus, tmp_path):
+    before = tmp_path.stat()
+    lesto("train", *corpus, *SPECK, "--steps", 1, "--out", ".", cwd=tmp_path)
+    assert (tmp_path.stat().st_ino, tmp_path.stat().st_mode) == (before.st_ino, before.st_mode)
+    assert len(translate(tmp_path, ["Ciao."])) == 1

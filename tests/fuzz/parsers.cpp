@@ -5,6 +5,7 @@
 #include <map>
 
 #include "devices/devices.h"
+#include "formats/corpus.h"
 #include "io/lines.h"
 #include "io/safetensors.h"
 #include "io/torch_file.h"
@@ -30,6 +31,22 @@ void fuzz_lines(std::string_view bytes) {
     const bool valid = text::to_utf8(text::to_code_points(line)) == line;
     if (!valid || line.find('\n') != std::string::npos) std::abort();
   }
+}
+
+// The name picks the reader. Whatever it finds must be UTF-8.
+void fuzz_corpus(const char* name, std::string_view bytes) {
+  const std::array<std::vector<std::string>, 3> languages{{{}, {"en", "it"}, {"it-IT", "en"}}};
+  formats::Reading reading({languages[bytes.size() % 3], folder().path},
+                           [](const Pair& pair, const std::string& /*file*/, Index /*line*/) {
+                             for (const std::string& side : {pair.source, pair.target}) {
+                               if (text::to_utf8(text::to_code_points(side)) != side) std::abort();
+                             }
+                           });
+  formats::read_corpus({.data = {folder().write(name, bytes)}}, reading);
+}
+
+void fuzz_table(std::string_view bytes) {
+  fuzz_corpus(std::array{"a.csv", "a.tsv", "a.txt"}[bytes.size() / 3 % 3], bytes);
 }
 
 void read_ends(const io::TensorFile& file) {
@@ -92,11 +109,20 @@ void fuzz_metrics(std::string_view bytes) {
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace lesto::test;
-  static const auto target =
-      std::map<std::string, void (*)(std::string_view)>{
-          {"lines", fuzz_lines},   {"safetensors", fuzz_safetensors}, {"torch", fuzz_torch},
-          {"guards", fuzz_guards}, {"config", fuzz_config},           {"metrics", fuzz_metrics}}
-          .at(std::getenv("LESTO_PARSER"));
+  static const auto target = std::map<std::string, std::function<void(std::string_view)>>{
+      {"lines", fuzz_lines},
+      {"table", fuzz_table},
+      {"jsonl", std::bind_front(fuzz_corpus, "a.jsonl")},
+      {"tmx", std::bind_front(fuzz_corpus, "a.tmx")},
+      {"xlf", std::bind_front(fuzz_corpus, "a.xlf")},
+      {"po", std::bind_front(fuzz_corpus, "a.po")},
+      {"mo", std::bind_front(fuzz_corpus, "a.mo")},
+      {"zip", std::bind_front(fuzz_corpus, "a.zip")},
+      {"safetensors", fuzz_safetensors},
+      {"torch", fuzz_torch},
+      {"guards", fuzz_guards},
+      {"config", fuzz_config},
+      {"metrics", fuzz_metrics}}.at(std::getenv("LESTO_PARSER"));
   try {
     target({data, size});
   } catch (const lesto::Error&) {

@@ -1,9 +1,19 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import pyarrow.parquet
 import pytest
 
 import lesto
-from tests.support.program import SPECK, TATOEBA, read_lines, report, translate, write_lines
+from tests.support.program import (
+    SPECK,
+    TATOEBA,
+    model_files,
+    python,
+    read_lines,
+    report,
+    translate,
+    write_lines,
+)
 
 SHAPE = {"width": 16, "heads": 2, "inner": 32, "layers": 1, "vocab": 400}
 LINES = read_lines(TATOEBA / "test.it")[:40]
@@ -22,6 +32,67 @@ def test_pairs_files_and_the_command_train_the_same_model(corpus, tmp_path, capf
     assert got.keys() == lesto.TrainReport.__annotations__.keys()
     for key in ("steps", "target_tokens", "loss", "parameters", "stopped", "validation"):
         assert got[key] == want[key]
+
+
+def test_rows_parquet_and_files_are_read_alike(tmp_path):
+    sides = (read_lines(TATOEBA / f"train.{side}")[:2500] for side in ("it", "en"))
+    pairs = [*zip(*sides, strict=True), ("Solo", None)]
+    rows = [{"id": i, "translation": {"en": t, "it": s}} for i, (s, t) in enumerate(pairs)]
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows[100:]), tmp_path / "rest.parquet")
+    start = write_lines(tmp_path / "start.tsv", map("\t".join, pairs[:100]))
+    corpora = {"pairs": pairs, "rows": iter(rows), "files": [start, str(tmp_path / "rest.parquet")]}
+    for name, corpus in corpora.items():
+        lesto.train(
+            corpus, tmp_path / name, langs="it,en", valid=start, steps=2, quiet=True, **SHAPE
+        )
+        assert model_files(tmp_path / name) == model_files(tmp_path / "pairs")
+
+    # Without langs, the starting model says which way round.
+    for name in ("pairs", "rows"):
+        corpus = pairs if name == "pairs" else rows
+        lesto.train(
+            corpus,
+            tmp_path / f"more-{name}",
+            tmp_path / "pairs",
+            valid=corpus[:5],
+            steps=2,
+            quiet=True,
+        )
+    assert model_files(tmp_path / "more-rows") == model_files(tmp_path / "more-pairs")
+
+    (tmp_path / "cut.parquet").write_bytes((tmp_path / "rest.parquet").read_bytes()[:-9])
+    with pytest.raises(lesto.Error, match=r"cut\.parquet is damaged"):
+        lesto.train(tmp_path / "cut.parquet", tmp_path / "cut")
+
+
+def test_what_an_iterable_raises_comes_back(tmp_path):
+    def pairs():
+        yield from ((f"a{i}", f"b{i}") for i in range(5000))
+        raise KeyError("mine")
+
+    with pytest.raises(KeyError, match="mine"):
+        lesto.train(pairs(), tmp_path / "m")
+    assert not list(tmp_path.iterdir())
+
+
+def test_sigterm_saves_a_run_that_can_be_resumed(corpus, tmp_path):
+    settings = SHAPE | {"src": str(corpus[1]), "tgt": str(corpus[3]), "steps": 1000, "quiet": True}
+    script = f"""if True:
+        import lesto, os, signal, threading, time
+        def stop():
+            while not os.path.exists({str(tmp_path / "m/checkpoints")!r}):
+                time.sleep(0.001)
+            os.kill(os.getpid(), signal.SIGTERM)
+        threading.Thread(target=stop, daemon=True).start()
+        try:
+            lesto.train(out={str(tmp_path / "m")!r}, save_every=5, **{settings})
+        except SystemExit as stopped:
+            print(stopped.code, signal.getsignal(signal.SIGTERM) == signal.SIG_DFL)"""
+    assert python("-c", script) == "143 True\n"
+    early = model_files(tmp_path / "m")
+    lesto.train(out=tmp_path / "m", resume=True, **settings)
+    lesto.train(out=tmp_path / "alone", **settings)
+    assert early != model_files(tmp_path / "m") == model_files(tmp_path / "alone")
 
 
 def test_translations_and_scores_are_the_commands(model, tmp_path):
@@ -71,10 +142,11 @@ def test_translator_errors(model, call, error, words):
     ("pairs", "options", "error", "words"),
     [
         ([], {}, lesto.Error, "expected pairs, got none"),
-        (["ab"], {}, TypeError, r"pairs\[0\]: expected a source and a target"),
-        ([{"it": "a", "en": "b"}], {}, TypeError, "got dict"),
+        ([("a", "b"), "ab"], {}, TypeError, r"pairs\[1\]: expected a source and a target"),
+        ([{"one": "a", "two": "b"}], {}, lesto.Error, "cannot tell the source"),
+        ({"train": [("a", "b")]}, {}, TypeError, r'dataset\["train"\]'),
         ([("a", 1)], {}, TypeError, r"pairs\[0\]\[1\]: expected a str"),
-        ("corpus.tmx", {}, lesto.Error, "give src and tgt"),
+        ("corpus.tmx", {}, lesto.Error, "cannot read corpus.tmx"),
         (None, {"src": "a.it"}, lesto.Error, "both a source file and a target file"),
         ([("a", "b")], {"steps": 1, "minutes": 1}, lesto.Error, "only one of"),
         ([("a", "b")], {"steps": 1.5}, TypeError, "steps: expected a whole number"),

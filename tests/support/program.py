@@ -18,8 +18,9 @@ def command(*args):
 
 
 def lesto(*args, stdin="", status=0, **options):
+    stdin = stdin.encode() if isinstance(stdin, str) else stdin
     result = subprocess.run(
-        command(*args), input=stdin.encode(), capture_output=True, timeout=600, **options
+        command(*args), input=stdin, capture_output=True, timeout=600, **options
     )
     result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
     assert result.returncode == status, result.stderr
@@ -41,6 +42,12 @@ def refusal(*args, status=1, **options):
 
 def translate(model, lines, *flags):
     return split_lines(lesto("translate", model, *flags, stdin=join_lines(lines)).stdout)
+
+
+def model_files(folder):
+    """Their bytes, without the files that tell of the run."""
+    kinds = (".json", ".safetensors", ".spm")
+    return {file.name: file.read_bytes() for file in folder.iterdir() if file.suffix in kinds}
 
 
 def python(*args, **environment):

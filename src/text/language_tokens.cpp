@@ -1,32 +1,15 @@
-#include "text/languages.h"
-
-#include <unicode/uloc.h>
+#include "text/language_tokens.h"
 
 #include <algorithm>
 
-#include "text/characters.h"
-#include "text/unicode.h"
+#include "text/language_tags.h"
 
 namespace lesto::text {
 namespace {
 
 std::string_view tag_of(std::string_view token) { return token.substr(2, token.size() - 4); }
-std::string base_of(const std::string& tag) { return tag.substr(0, tag.find('_')); }
-
-// pt-BR is por_br.
-std::string canonical(std::string_view tag) {
-  const std::string lower = replace_all(to_lower(trim(tag)), "-", "_");
-  const std::string base = base_of(lower);
-  const std::string longer = base.size() == 2 ? uloc_getISO3Language(base.c_str()) : "";
-  return longer.empty() ? lower : longer + lower.substr(base.size());
-}
 
 }  // namespace
-
-void check_languages(const std::vector<std::string>& tags) {
-  if (tags.empty() || tags.size() == 2) return;
-  fail("langs names {} languages; it must name the source and the target", tags.size());
-}
 
 std::string_view leading_language_token(std::string_view text) {
   const auto in_tag = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
@@ -46,14 +29,14 @@ LanguageTokens::LanguageTokens(const Vocabulary& source, std::string_view usual)
 
 // The tag itself, then its base language, then the one variant that there is of that.
 std::string LanguageTokens::find(std::string_view tag) const {
-  const std::string wanted = canonical(tag);
-  for (const int looseness : {0, 1, 2, 3}) {
+  if (empty()) return {};
+  if (std::string exact = fmt::format(">>{}<<", tag); std::ranges::binary_search(tokens_, exact))
+    return exact;
+  const LanguageTag wanted(tag);
+  for (const int fit : {3, 2, 1}) {
     std::vector<std::string> fitting;
     for (const std::string& token : tokens_) {
-      const std::string own = canonical(tag_of(token));
-      const std::array fits{tag_of(token) == tag, own == wanted, own == base_of(wanted),
-                            base_of(own) == base_of(wanted)};
-      if (fits[looseness]) fitting.push_back(token);
+      if (wanted.fit(LanguageTag(tag_of(token))) == fit) fitting.push_back(token);
     }
     if (fitting.size() == 1) return fitting[0];
   }

@@ -7,9 +7,6 @@
 
 namespace lesto::text {
 
-// Throws unless there are none, or a source and a target.
-void check_languages(const std::vector<std::string>& tags);
-
 // The >>lang<< that starts `text`, if one does.
 std::string_view leading_language_token(std::string_view text);
 

@@ -1,0 +1,66 @@
+#include "formats/catalogue.h"
+
+#include "formats/plural_rule.h"
+#include "text/unicode.h"
+
+namespace lesto::formats {
+namespace {
+
+// What follows `key`, up to one of `ends`.
+std::string value_after(std::string_view text, std::string_view key, std::string_view ends) {
+  const std::size_t at = text.find(key);
+  if (at == std::string_view::npos) return {};
+  text.remove_prefix(at + key.size());
+  return std::string(text::trim(text.substr(0, text.find_first_of(ends))));
+}
+
+}  // namespace
+
+std::string declared_charset(std::string_view header) {
+  const std::string type = value_after(header, "Content-Type:", "\r\n");
+  const std::string charset = value_after(type, "charset=", "\\\"; ");
+  return charset == "CHARSET" ? "" : charset;  // a template's
+}
+
+void Catalogue::read_header(std::string_view header) {
+  has_header_ = true;
+  const std::string lines = "\n" + std::string(header);
+  std::string source = value_after(lines, "\nX-Source-Language:", "\n");
+  const std::string target = value_after(lines, "\nLanguage:", "\n");
+  // With nothing else to go by, gettext's ids are English.
+  const bool wants_english = reading_.fit(0, "en") + reading_.fit(1, "en") > 0;
+  if (source == "C") source.clear();
+  if (source.empty() &&
+      (reading_.has_languages() ? target.empty() && wants_english : !target.starts_with("en")))
+    source = "en";
+  sides_ = reading_.orient(source, target);
+
+  // The form for 1 is not always the first, and that for 2 may be a dual.
+  const std::string rule = value_after(value_after(lines, "\nPlural-Forms:", "\n"), "plural=", ";");
+  singular_ = plural_form(rule, 1).value_or(0);
+  plural_ = plural_form(rule, 3).value_or(1);
+}
+
+void Catalogue::add_form(const Message& message, const std::string& id, std::size_t form) {
+  if (form >= message.translations.size() || message.translations[form].empty()) {
+    return reading_.skip("not translated", message.line, id);
+  }
+  const std::string& translation = message.translations[form];
+  const bool reversed = sides_ && sides_->source == 1;
+  reading_.pair(reversed ? translation : id, reversed ? id : translation, message.line);
+}
+
+void Catalogue::add(const Message& message) {
+  if (message.id.empty() && !message.has_context) {
+    return read_header(message.translations.empty() ? "" : message.translations[0]);
+  }
+  if (!has_header_) read_header("");
+  if (!sides_) return reading_.skip("in other languages", message.line, message.id);
+  if (message.fuzzy) return reading_.skip("marked as fuzzy", message.line, message.id);
+  if (message.id == "translator-credits")
+    return reading_.skip("the translators' names", message.line, message.id);
+  add_form(message, message.id, message.plural_id ? singular_ : 0);
+  if (message.plural_id) add_form(message, *message.plural_id, plural_);
+}
+
+}  // namespace lesto::formats

@@ -1,0 +1,116 @@
+#include "formats/columns.h"
+
+#include <algorithm>
+#include <array>
+
+#include "text/characters.h"
+#include "text/unicode.h"
+
+namespace lesto::formats {
+namespace {
+
+// In order of preference: a column called "source" may only say where the text is from.
+constexpr std::array<std::array<std::string_view, 8>, 2> kRoles{
+    {{"sourcetext", "sourcesentence", "src", "source", "msgid", "original", "input", "text"},
+     {"targettext", "targetsentence", "tgt", "target", "msgstr", "translation", "output", "trg"}}};
+
+std::string squeezed(std::string_view name) {
+  std::string letters = text::to_lower(name.substr(0, 64));
+  std::erase_if(letters, [](unsigned char c) { return std::isalnum(c) == 0; });
+  return letters;
+}
+
+// The language that a name stands for, alone or beside a word such as "text"; otherwise nothing.
+std::string language_in(std::string_view name, Reading& reading) {
+  std::string tag(text::trim(name.substr(0, 64)));
+  if (tag.starts_with('#')) tag = std::string(text::trim(tag.substr(1)));
+  for (const std::string_view word : {"text", "sentence", "source", "target", "translation"}) {
+    const std::string lower = text::to_lower(tag);
+    if (lower.size() != tag.size() || tag.size() <= word.size() + 2) continue;
+    if (lower.starts_with(word))
+      tag.erase(0, word.size());
+    else if (lower.ends_with(word))
+      tag.resize(tag.size() - word.size());
+    else
+      continue;
+    tag.erase(0, tag.find_first_not_of(" _-.:(["));
+    tag.resize(tag.find_last_not_of(" _-.:)]") + 1);
+  }
+  // "it_notes" is about Italian, and not in it.
+  const std::size_t mark = tag.find_first_of("_-");
+  const std::string rest = mark == std::string::npos ? "" : text::to_lower(tag.substr(mark + 1, 5));
+  if ((rest.size() == 5 && rest.find_first_of("_-") == std::string::npos) || rest == "id" ||
+      rest == "note" || rest == "url") {
+    if (std::max(reading.fit(0, tag), reading.fit(1, tag)) < 3) return {};
+  }
+  const bool wanted = reading.fit(0, tag) + reading.fit(1, tag) > 0;
+  return wanted || reading.parsed(tag).well_known() ? tag : "";
+}
+
+std::optional<std::size_t> role_column(std::span<const std::string> names, std::size_t side) {
+  std::vector<std::string> plain(names.size());
+  std::ranges::transform(names, plain.begin(), squeezed);
+  for (const std::string_view role : kRoles[side]) {
+    const auto found = std::ranges::find(plain, role);
+    if (found != plain.end()) return found - plain.begin();
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Sides> named_columns(std::span<const std::string> names, Reading& reading,
+                                   bool surely_names) {
+  std::vector<std::string> tags;
+  std::vector<std::size_t> columns;
+  std::array<std::optional<std::size_t>, 2> wanted;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    std::string tag = language_in(names[i], reading);
+    const bool asked = reading.fit(0, tag) + reading.fit(1, tag) > 0;
+    const std::string plain = squeezed(names[i]);
+    const bool counter = names.size() > 2 && (plain == "id" || plain == "no" || plain == "nr");
+    if (tag.empty() || (counter && !asked)) continue;
+    for (const std::size_t side : {0, 1}) {
+      if (reading.fit(side, tag) > 0) wanted[side] = i;
+    }
+    tags.push_back(std::move(tag));
+    columns.push_back(i);
+  }
+  const auto source = role_column(names, 0);
+  const auto target = role_column(names, 1);
+  const auto by_language = [&]() -> std::optional<Sides> {
+    const std::optional<Sides> picked = reading.pick(tags);
+    if (!picked) return std::nullopt;
+    return Sides{columns[picked->source], columns[picked->target]};
+  };
+  if (wanted[0] && wanted[1] && wanted[0] != wanted[1]) return by_language();
+  if (source && target) return Sides{*source, *target};
+  if (!surely_names) return std::nullopt;
+  // As in "key, source, it": one side goes by its language and the other by its role.
+  if (const auto role = source ? source : target) {
+    if (wanted[0]) return Sides{*wanted[0], *role};
+    if (wanted[1]) return Sides{*role, *wanted[1]};
+    if (tags.size() == 1 && !reading.has_languages())
+      return source ? Sides{*role, columns[0]} : Sides{columns[0], *role};
+  }
+  const bool two_languages =
+      tags.size() > 2 || (tags.size() == 2 && squeezed(tags[0]) != squeezed(tags[1]));
+  if (!two_languages) return std::nullopt;
+  if (const std::optional<Sides> sides = by_language()) return sides;
+  reading.refuse(0, fmt::format("no two columns are {}; --langs must choose from {}",
+                                fmt::join(reading.languages(), " and "), fmt::join(tags, ", ")));
+}
+
+Sides keyed_columns(std::span<const std::string> keys, Reading& reading, Index line) {
+  if (const std::optional<Sides> sides = named_columns(keys, reading, true)) return *sides;
+  std::vector<std::string> shown;
+  for (const std::string& key : keys.first(std::min<std::size_t>(keys.size(), 20)))
+    shown.push_back(excerpt(key));
+  reading.refuse(
+      line,
+      fmt::format(
+          "cannot tell the source and the target among the keys {}; name those two with --langs",
+          fmt::join(shown, ", ")));
+}
+
+}  // namespace lesto::formats

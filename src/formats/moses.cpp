@@ -1,0 +1,45 @@
+#include <algorithm>
+
+#include "formats/readers.h"
+#include "io/zip.h"
+
+namespace lesto::formats {
+
+// Books.en-it.en and Books.en-it.it, beside a README, a LICENSE and Books.en-it.ids.
+std::string read_moses_zip(const std::filesystem::path& path, const std::string& name,
+                           Reading& reading) {
+  io::ZipReader archive(path, name);
+  if (archive.has("[Content_Types].xml") || archive.has("content.xml")) {
+    reading.refuse(0, "this is an office document; save a spreadsheet as CSV");
+  }
+  std::map<std::string, std::vector<std::string>> endings;  // by the rest of the name
+  for (const std::string& entry : archive.entries()) {
+    const std::filesystem::path file(entry);
+    const std::string ending = file.extension().string();
+    if (ending.size() < 3 || file.filename().string().starts_with('.')) continue;
+    const std::string tag = ending.substr(1);
+    const std::string stem = entry.substr(0, entry.size() - ending.size());
+    const bool in_name = stem.ends_with("-" + tag) || stem.find(tag + "-") != std::string::npos;
+    if (in_name || reading.fit(0, tag) + reading.fit(1, tag) > 0 ||
+        reading.parsed(tag).well_known()) {
+      endings[stem].push_back(tag);
+    }
+  }
+  std::erase_if(endings, [](const auto& group) { return group.second.size() < 2; });
+  if (endings.empty()) {
+    reading.refuse(0,
+                   "it has no two files whose names end in their languages, such as corpus.en and "
+                   "corpus.it; unpack it");
+  }
+  for (auto& [stem, tags] : endings) {
+    if (stem.ends_with("-" + tags[0])) std::swap(tags[0], tags[1]);  // the name gives the order
+    const std::optional<Sides> sides = reading.pick(tags);
+    if (!sides) continue;
+    const std::string source = fmt::format("{}.{}", stem, tags[sides->source]);
+    const std::string target = fmt::format("{}.{}", stem, tags[sides->target]);
+    read_aligned_pairs(archive.open(source), archive.open(target), reading);
+  }
+  return "Moses zip";
+}
+
+}  // namespace lesto::formats

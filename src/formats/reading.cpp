@@ -1,0 +1,124 @@
+#include "formats/reading.h"
+
+#include <algorithm>
+
+namespace lesto::formats {
+
+Reading::Reading(Settings given, Take take)
+    : settings(std::move(given)),
+      take_(std::move(take)),
+      wanted_(settings.languages.begin(), settings.languages.end()) {}
+
+void Reading::begin(std::string file) {
+  file_ = std::move(file);
+  found_.clear();
+  direction_.clear();
+  adopted_ = matched_ = false;
+  pairs_ = 0;
+}
+
+void Reading::pair(std::string source, std::string target, Index line) {
+  Pair pair{std::move(source), std::move(target)};
+  if (pairs_++ == 0) example_ = ", starting " + excerpt(pair);
+  take_(std::move(pair), file_, line);
+}
+
+void Reading::skip(std::string_view cause, Index line, std::string_view example, Index count) {
+  left_out.add(cause, file_, line, example, count);
+}
+
+void Reading::end(std::string_view format) {
+  if (!matched_ && !found_.empty() && pairs_ == 0) {
+    fail("{} has no pairs{}; its languages are {}, from which --langs must choose two", file_,
+         has_languages() ? fmt::format(" of {}", fmt::join(languages(), " and ")) : "",
+         fmt::join(found_, ", "));
+  }
+  settings.note(fmt::format("Read {} pair{} from {} ({}{}){}", pairs_, pairs_ == 1 ? "" : "s",
+                            file_, format, direction_, pairs_ > 0 ? example_ : ""));
+}
+
+void Reading::refuse(Index line, std::string_view why) const {
+  fail("{}{}: {}", file_, line > 0 ? fmt::format(", line {}", line) : "", why);
+}
+
+std::vector<std::string> Reading::languages() const {
+  if (wanted_.empty()) return {};
+  return {wanted_[0].written(), wanted_[1].written()};
+}
+
+const text::LanguageTag& Reading::parsed(const std::string& tag) {
+  constexpr std::size_t kMostKept = 4096;
+  constexpr std::size_t kLongestTag = 64;
+  if (parsed_.size() > kMostKept) parsed_.clear();
+  const std::string brief = tag.substr(0, kLongestTag);
+  return parsed_.try_emplace(brief, brief).first->second;
+}
+
+// What is exactly the other side's tag is no fallback for this one, as in en-US to en-GB.
+int Reading::fit(std::size_t side, const std::string& tag) {
+  if (wanted_.empty()) return 0;
+  const text::LanguageTag& found = parsed(tag);
+  const int own = wanted_[side].fit(found);
+  return own < wanted_[1 - side].fit(found) ? 0 : own;
+}
+
+void Reading::notice(const std::string& tag) {
+  constexpr std::size_t kMostListed = 100;
+  if (tag.empty() || found_.size() == kMostListed) return;
+  const std::string& written = parsed(tag).written();
+  if (std::ranges::count(found_, written) == 0) found_.push_back(written);
+}
+
+void Reading::adopt(const std::string& source, const std::string& target) {
+  wanted_.push_back(parsed(source));
+  wanted_.push_back(parsed(target));
+  adopted_ = true;
+}
+
+std::optional<Sides> Reading::pick(std::span<const std::string> tags, std::string_view first) {
+  for (const std::string& tag : tags) notice(tag);
+  if (wanted_.empty() && tags.size() >= 2) {
+    const text::LanguageTag source(first);
+    const int head = source.fit(parsed(tags[0]));
+    const bool swapped = source.fit(parsed(tags[1])) > head;
+    adopt(tags[swapped ? 1 : 0], tags[swapped ? 0 : 1]);
+  }
+  const auto foreign = [&](const std::string& tag) { return fit(0, tag) + fit(1, tag) == 0; };
+  if (adopted_ && std::ranges::any_of(tags, foreign)) {
+    fail("{} has more than two languages; choose with --langs from {}", file_,
+         fmt::join(found_, ", "));
+  }
+  const auto best = [&](std::size_t side, std::size_t taken) {
+    std::size_t chosen = tags.size();
+    for (std::size_t i = 0; i < tags.size(); ++i) {
+      if (i != taken && fit(side, tags[i]) > (chosen < tags.size() ? fit(side, tags[chosen]) : 0))
+        chosen = i;
+    }
+    return chosen;
+  };
+  const std::size_t source = best(0, tags.size());
+  const std::size_t target = best(1, source);
+  if (std::max(source, target) == tags.size()) return std::nullopt;
+  if (!std::exchange(matched_, true))
+    direction_ = fmt::format(", {} to {}", tags[source], tags[target]);
+  return Sides{source, target};
+}
+
+std::optional<Sides> Reading::orient(const std::string& source, const std::string& target) {
+  notice(source);
+  notice(target);
+  if (wanted_.empty() && !source.empty() && !target.empty()) adopt(source, target);
+  const auto score = [&](std::size_t source_side) {
+    if (wanted_.empty()) return 0;
+    const int a = fit(source_side, source);
+    const int b = fit(1 - source_side, target);
+    return (a == 0 && !source.empty()) || (b == 0 && !target.empty()) ? -1 : a + b;
+  };
+  if (std::max(score(0), score(1)) < 0) return std::nullopt;
+  matched_ = true;
+  const bool reversed = score(1) > score(0);
+  direction_ = reversed ? ", target to source" : "";
+  return reversed ? Sides{1, 0} : Sides{0, 1};
+}
+
+}  // namespace lesto::formats

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+
+#include "formats/tally.h"
+#include "lesto/train.h"
+#include "text/language_tags.h"
+
+namespace lesto::formats {
+
+// Which of a record's texts are the source and the target.
+struct Sides {
+  std::size_t source = 0;
+  std::size_t target = 1;
+};
+
+// What the reader of any format is given: the user's wishes, and somewhere to put what it finds.
+class Reading {
+ public:
+  struct Settings {
+    std::vector<std::string> languages;  // if none, the first file that names two decides
+    std::filesystem::path scratch;       // a folder for temporary files
+    Note note = [](const std::string&) {};
+  };
+  using Take = std::function<void(Pair pair, const std::string& file, Index line)>;
+
+  Reading(Settings given, Take take);
+
+  void begin(std::string file);
+  void pair(std::string source, std::string target, Index line);
+  void skip(std::string_view cause, Index line, std::string_view example, Index count = 1);
+  // Says what was read, and how. Throws if the file had only other languages.
+  void end(std::string_view format);
+  [[noreturn]] void refuse(Index line, std::string_view why) const;
+
+  // Source and target, or none.
+  std::vector<std::string> languages() const;
+  bool has_languages() const { return !wanted_.empty(); }
+  // Among texts in these languages, if both sides are there. With no wish to go by, there must be
+  // just two, and the source is `first` if it is among them.
+  std::optional<Sides> pick(std::span<const std::string> tags, std::string_view first = {});
+  // Likewise for a file that has a source and a target, either of whose languages may be unknown.
+  std::optional<Sides> orient(const std::string& source, const std::string& target);
+  // How well a tag serves as the source's (0) or the target's (1) language.
+  int fit(std::size_t side, const std::string& tag);
+  const text::LanguageTag& parsed(const std::string& tag);
+
+  const Settings settings;
+  std::string encoding;  // of files that do not say
+  Tally left_out;
+
+ private:
+  void notice(const std::string& tag);
+  void adopt(const std::string& source, const std::string& target);
+
+  Take take_;
+  std::vector<text::LanguageTag> wanted_;
+  bool adopted_ = false;  // from this file
+  std::map<std::string, text::LanguageTag> parsed_;
+  std::string file_;
+  std::vector<std::string> found_;  // the file's languages
+  bool matched_ = false;            // the wanted ones were among them
+  std::string direction_;
+  Index pairs_ = 0;
+  std::string example_;
+};
+
+}  // namespace lesto::formats

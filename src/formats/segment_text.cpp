@@ -1,0 +1,94 @@
+#include "formats/segment_text.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "formats/readers.h"
+#include "io/lines.h"
+#include "text/unicode.h"
+
+namespace lesto::formats {
+namespace {
+
+// Passes a document to the reader that its root calls for.
+class ByRoot final : public io::XmlHandler {
+ public:
+  explicit ByRoot(Reading& reading) : reading_(reading) {}
+
+  void open(const io::XmlElement& element) override {
+    if (!reader_) {
+      if (element.name != "tmx" && element.name != "xliff") {
+        reading_.refuse(element.line, fmt::format("its root is {}, so it is neither TMX nor XLIFF",
+                                                  excerpt(element.name)));
+      }
+      format = element.name == "tmx" ? "TMX" : "XLIFF";
+      reader_ = element.name == "tmx" ? tmx_reader(reading_) : xliff_reader(reading_);
+    }
+    reader_->open(element);
+  }
+  void close(std::string_view name) override { reader_->close(name); }
+  void text(std::string_view piece) override { reader_->text(piece); }
+  void unknown_entity(std::string_view name) override {
+    if (reader_) reader_->unknown_entity(name);
+  }
+
+  std::string format;
+
+ private:
+  Reading& reading_;
+  std::unique_ptr<UnitReader> reader_;
+};
+
+}  // namespace
+
+void SegmentText::open(const io::XmlElement& element) {
+  if (depth_++ == 0) {
+    text_.clear();
+    line_ = element.line;
+    return;
+  }
+  if (code_depth_ > 0) return;
+  if (element.name == "cp") {  // XLIFF 2's way to write what XML cannot
+    const std::string_view hex = element["hex"];
+    std::uint32_t code = 0;
+    std::from_chars(hex.data(), hex.data() + hex.size(), code, 16);
+    if (code > 0 && code <= 0x10ffff) add(text::to_utf8(std::u32string(1, code)));
+  }
+  // A line break between two words must not join them.
+  if (element["ctype"] == "lb" || element["type"] == "lb" || element["subType"] == "xlf:lb")
+    add("\n");
+  const std::array codes{"bpt", "ept", "ph", "it", "ut", "sub", "x", "bx", "ex", "sc", "ec"};
+  if (std::ranges::count(codes, element.name) > 0) code_depth_ = depth_;
+}
+
+bool SegmentText::close() {
+  if (depth_ == code_depth_) {
+    code_depth_ = 0;
+    after_code_ = true;
+  }
+  return --depth_ == 0;
+}
+
+void SegmentText::add(std::string_view piece) {
+  if (!active() || code_depth_ > 0) return;
+  if (std::exchange(after_code_, false) && text_.ends_with(' ') && piece.starts_with(' '))
+    piece.remove_prefix(1);
+  text_ += piece;
+  if (std::ssize(text_) > io::LineReader::kLongestLine) {
+    reading_.refuse(
+        line_, fmt::format("a segment is longer than {} MiB", io::LineReader::kLongestLine >> 20));
+  }
+}
+
+void UnitReader::emit(std::string source, std::string target, Index line) {
+  if (unknown_entity_.empty()) return reading_.pair(std::move(source), std::move(target), line);
+  reading_.skip("has an entity that the file does not define", line, unknown_entity_);
+}
+
+std::string read_bilingual_xml(io::Stream stream, Reading& reading) {
+  ByRoot handler(reading);
+  io::read_xml(std::move(stream), reading.encoding, handler);
+  return handler.format;
+}
+
+}  // namespace lesto::formats

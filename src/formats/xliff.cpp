@@ -1,0 +1,129 @@
+// A pair is the source and target directly inside a trans-unit (1.2) or a segment (2). Those
+// anywhere else are suggestions.
+#include "formats/segment_text.h"
+#include "text/unicode.h"
+
+namespace lesto::formats {
+namespace {
+
+class XliffReader final : public UnitReader {
+ public:
+  using UnitReader::UnitReader;
+
+  void open(const io::XmlElement& element) override {
+    if (segment_.active()) return open_inline(element);
+    const std::string_view name = element.name;
+    const bool in_unit = !open_.empty() && open_.back().is_unit;
+    if (in_unit && (name == "source" || name == "target" || name == "seg-source")) {
+      side_ = name == "source"   ? &unit_.source
+              : name == "target" ? &unit_.target
+                                 : &unit_.segmented;
+      if (name == "target") note_state(element["state"]);
+      *side_ = {};
+      return segment_.open(element);
+    }
+    if (name == "xliff") set_languages(element["srcLang"], element["trgLang"]);
+    if (name == "file" && !element["source-language"].empty()) {
+      set_languages(element["source-language"], element["target-language"]);
+    }
+    const std::string_view wish = element["translate"];
+    const bool inherited = open_.empty() || open_.back().translate;
+    open_.push_back(
+        {wish.empty() ? inherited : wish != "no", name == "trans-unit" || name == "segment"});
+    if (!open_.back().is_unit) return;
+    unit_ = {.line = element.line};
+    unknown_entity_.clear();
+    if (element["restype"] == "x-gettext-domain-header") unit_.flaw = "a catalogue's header";
+  }
+
+  void close(std::string_view /*name*/) override {
+    if (segment_.active()) return close_inline();
+    if (open_.back().is_unit) finish_unit();
+    open_.pop_back();
+  }
+
+ private:
+  struct Open {
+    bool translate;
+    bool is_unit;
+  };
+  struct Side {
+    std::string text;
+    // XLIFF 1.2 marks the sentences of a paragraph: each one's id, and where it lies in the text.
+    std::vector<std::pair<std::string, Range>> marks;
+  };
+  struct Unit {
+    Side source, segmented, target;
+    Index line = 0;
+    std::string_view flaw;
+  };
+
+  void set_languages(std::string_view source, std::string_view target) {
+    if (!source.empty()) sides_ = reading_.orient(std::string(source), std::string(target));
+  }
+
+  void note_state(std::string_view state) {
+    if (state == "new" || state == "needs-translation" || state == "rejected")
+      unit_.flaw = "marked as new, rejected or needing translation";
+  }
+
+  void open_inline(const io::XmlElement& element) {
+    constexpr std::size_t kMostMarks = 10'000;
+    ++inline_depth_;
+    if (element["mtype"] == "seg" && mark_depth_ == 0 && side_->marks.size() < kMostMarks) {
+      side_->marks.push_back(
+          {std::string(element["mid"].substr(0, 100)), {std::ssize(segment_.text()), 0}});
+      mark_depth_ = inline_depth_;
+    }
+    segment_.open(element);
+  }
+
+  void close_inline() {
+    if (segment_.close()) {
+      side_->text = segment_.text();
+    } else if (inline_depth_-- == mark_depth_) {
+      Range& range = side_->marks.back().second;
+      range.count = std::ssize(segment_.text()) - range.first;
+      mark_depth_ = 0;
+    }
+  }
+
+  void add_pair(std::string source, std::string target) {
+    if (text::trim(target).empty()) return reading_.skip("not translated", unit_.line, source);
+    if (sides_ && sides_->source == 1) std::swap(source, target);
+    emit(std::move(source), std::move(target), unit_.line);
+  }
+
+  void finish_unit() {
+    const auto& [source, segmented, target, line, flaw] = unit_;
+    if (!sides_) return reading_.skip("in other languages", line, source.text);
+    if (!open_.back().translate)
+      return reading_.skip("marked as not to be translated", line, source.text);
+    if (!flaw.empty()) return reading_.skip(flaw, line, source.text);
+    const auto id = [](const auto& mark) { return mark.first; };
+    if (target.marks.empty() || !std::ranges::equal(segmented.marks, target.marks, {}, id, id)) {
+      return add_pair(source.text, target.text);
+    }
+    for (std::size_t i = 0; i < target.marks.size(); ++i) {
+      const Range from = segmented.marks[i].second;
+      const Range to = target.marks[i].second;
+      add_pair(segmented.text.substr(from.first, from.count),
+               target.text.substr(to.first, to.count));
+    }
+  }
+
+  std::vector<Open> open_;
+  std::optional<Sides> sides_ = Sides();
+  Unit unit_;
+  Side* side_ = nullptr;  // that is being read
+  int inline_depth_ = 0;
+  int mark_depth_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<UnitReader> xliff_reader(Reading& reading) {
+  return std::make_unique<XliffReader>(reading);
+}
+
+}  // namespace lesto::formats

@@ -1,0 +1,20 @@
+#include "io/checksum.h"
+
+#include <zlib.h>
+
+#include <vector>
+
+#include "io/input.h"
+
+namespace lesto::io {
+
+std::string checksum(const std::filesystem::path& path) {
+  Input input(path);
+  std::vector<char> bytes(1 << 18);
+  uLong sum = 0;
+  while (const Index count = input.read_some(bytes))
+    sum = crc32_z(sum, reinterpret_cast<const Bytef*>(bytes.data()), count);
+  return fmt::format("{:08x}", sum);
+}
+
+}  // namespace lesto::io

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace lesto::io {
+
+// A file's CRC-32, in hexadecimal.
+std::string checksum(const std::filesystem::path& path);
+
+}  // namespace lesto::io

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "io/source.h"
+
+namespace lesto::io {
+
+// A named source that can be looked into before it is read. If it is gzipped, it is unpacked.
+class Stream {
+ public:
+  // "-" is standard input.
+  explicit Stream(const std::filesystem::path& path);
+  Stream(std::string name, std::unique_ptr<Source> source);
+
+  const std::string& name() const { return name_; }
+  bool gzipped() const { return gzipped_; }  // known once anything has been read
+
+  // Both results last until the next call. The first waits for `count` bytes, or the end.
+  std::string_view peek(std::size_t count);
+  // What has arrived; nothing only at the end.
+  std::string_view next();
+  bool ready() const { return (!taken_ && !buffer_.empty()) || ended_ || source_->ready(); }
+
+ private:
+  void fill(std::size_t count);
+
+  std::string name_;
+  std::unique_ptr<Source> source_;
+  std::string buffer_;
+  bool taken_ = false;
+  bool started_ = false;
+  bool gzipped_ = false;
+  bool ended_ = false;
+};
+
+}  // namespace lesto::io

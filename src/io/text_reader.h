@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+
+#include "io/stream.h"
+
+namespace lesto::io {
+
+// Nothing is guessed: a file is in the encoding of its byte order mark, else the one that it
+// declares, else the one that its user gives, else UTF-8.
+struct Encoding {
+  std::string given;
+  std::string declared;
+  bool has_controls = false;  // a NUL is otherwise the sign of UTF-16 without its mark
+};
+
+// ICU's conversion to UTF-8, a piece at a time.
+class Decoder {
+ public:
+  // `file` is for errors.
+  Decoder(const Encoding& encoding, std::string_view file);
+  ~Decoder();
+
+  // False at the first byte that it cannot read.
+  bool append(std::string_view bytes, bool last, std::string& text);
+  // What to tell the user then.
+  const std::string& complaint() const { return complaint_; }
+
+ private:
+  struct Converters;
+
+  std::unique_ptr<Converters> converters_;
+  std::string complaint_;
+};
+
+class TextReader {
+ public:
+  TextReader(Stream stream, Encoding encoding);
+
+  const std::string& name() const { return stream_.name(); }
+  // Appends what has arrived, in UTF-8. False at the end.
+  bool append_to(std::string& text);
+  bool ready() const { return stream_.ready(); }
+
+ private:
+  std::size_t start();
+
+  Stream stream_;
+  Encoding encoding_;
+  std::unique_ptr<Decoder> decoder_;
+  Index line_ = 1;
+};
+
+}  // namespace lesto::io

@@ -1,0 +1,190 @@
+#include "io/xml.h"
+
+#include <expat.h>
+
+#include <algorithm>
+#include <charconv>
+#include <exception>
+
+#include "io/text_reader.h"
+
+namespace lesto::io {
+namespace {
+
+constexpr int kDeepestXml = 256;
+constexpr Index kLongestMarkup = 4 << 20;  // a tag, a comment or the DOCTYPE, in bytes
+constexpr int kLongestEntity = 200;
+
+std::string_view without_prefix(std::string_view name) { return name.substr(name.find(':') + 1); }
+
+std::string declared_in_xml(std::string_view start) {
+  if (start.starts_with(std::string_view("<\0", 2))) return "UTF-16LE";
+  if (start.starts_with(std::string_view("\0<", 2))) return "UTF-16BE";
+  start.remove_prefix(std::min(start.find('<'), start.size()));
+  if (!start.starts_with("<?xml")) return {};
+  start = start.substr(0, start.find('>'));
+  const std::size_t open = start.find_first_of("\"'", start.find("encoding"));
+  if (open == std::string_view::npos) return {};
+  std::string name(start.substr(open + 1, start.find(start[open], open + 1) - open - 1));
+  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
+  // It could not have been read here if that were true: an editor has saved the file again.
+  return name.starts_with("UTF-16") || name.starts_with("UTF-32") ? "" : name;
+}
+
+// The length of the forbidden character, or reference to one, that starts `text`; otherwise 0.
+std::size_t forbidden_length(std::string_view text, std::uint32_t& code) {
+  std::size_t length = 1;
+  code = static_cast<unsigned char>(text[0]);
+  if (text.starts_with("\ufffe") || text.starts_with("\uffff")) return 3;
+  if (text.starts_with("&#")) {
+    const bool hex = text.starts_with("&#x");
+    const char* last = text.data() + text.size();
+    const auto [end, error] =
+        std::from_chars(text.data() + (hex ? 3 : 2), last, code, hex ? 16 : 10);
+    if (error != std::errc() || end == last || *end != ';') return 0;
+    length = end + 1 - text.data();
+  }
+  const bool control = code < ' ' && code != '\t' && code != '\n' && code != '\r';
+  return control || code == 0xfffe || code == 0xffff ? length : 0;
+}
+
+// Those that separate words become spaces.
+void drop_forbidden(std::string& text) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < text.size();) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    std::uint32_t code = 0;
+    const bool suspect = byte < ' ' || byte == '&' || byte == 0xef;
+    const std::size_t length =
+        suspect ? forbidden_length(std::string_view(text).substr(i), code) : 0;
+    if (length == 0) text[kept++] = text[i++];
+    if (length > 0 && (code == '\v' || code == '\f' || (code >= 0x1c && code <= 0x1f)))
+      text[kept++] = ' ';
+    i += length;
+  }
+  text.resize(kept);
+}
+
+class Expat {
+ public:
+  Expat(const std::string& name, XmlHandler& handler) : name_(name), handler_(handler) {
+    if (!parser_) throw std::bad_alloc();
+    XML_Parser parser = parser_.get();
+    XML_SetUserData(parser, this);
+    XML_SetElementHandler(parser, call<&Expat::open>, call<&Expat::close>);
+    XML_SetCharacterDataHandler(parser, call<&Expat::text>);
+    XML_SetCommentHandler(parser, call<&Expat::comment>);
+    XML_SetEntityDeclHandler(parser, call<&Expat::declare>);
+    XML_SetSkippedEntityHandler(parser, call<&Expat::skipped>);
+  }
+
+  void feed(std::string_view text, bool last) {
+    quiet_bytes_ += std::ssize(text);
+    const bool sound = XML_Parse(parser_.get(), text.data(), static_cast<int>(text.size()),
+                                 last ? 1 : 0) == XML_STATUS_OK;
+    if (thrown_) std::rethrow_exception(thrown_);
+    if (!sound) {
+      refuse(last && depth_ > 0 ? "the XML breaks off; copy or download the file again"
+                                : fmt::format("the XML is broken ({})",
+                                              XML_ErrorString(XML_GetErrorCode(parser_.get()))));
+    }
+    if (quiet_bytes_ > kLongestMarkup)
+      refuse(fmt::format("a tag or comment is longer than {} MiB", kLongestMarkup >> 20));
+  }
+
+ private:
+  // No exception may pass through C.
+  template <auto kMethod, class... Args>
+  static void call(void* self, Args... args) {
+    auto& expat = *static_cast<Expat*>(self);
+    try {
+      if (!expat.thrown_) (expat.*kMethod)(args...);
+    } catch (...) {
+      expat.thrown_ = std::current_exception();
+      XML_StopParser(expat.parser_.get(), XML_FALSE);
+    }
+  }
+
+  Index line() const { return static_cast<Index>(XML_GetCurrentLineNumber(parser_.get())); }
+  [[noreturn]] void refuse(std::string_view why) const {
+    fail("{}, line {}: {}", name_, line(), why);
+  }
+
+  void open(const char* name, const char** attributes) {
+    if (++depth_ > kDeepestXml)
+      refuse(fmt::format("elements are nested more than {} deep", kDeepestXml));
+    quiet_bytes_ = 0;
+    handler_.open({without_prefix(name), attributes, line()});
+  }
+
+  void close(const char* name) {
+    --depth_;
+    handler_.close(without_prefix(name));
+  }
+
+  void text(const char* piece, int size) {
+    quiet_bytes_ = 0;
+    handler_.text({piece, static_cast<std::size_t>(size)});
+  }
+
+  void comment(const char* /*text*/) {
+    if (depth_ > 0) quiet_bytes_ = 0;
+  }
+
+  // A short entity that holds no other cannot blow a file up.
+  void declare(const char* name, int /*parameter*/, const char* value, int size,
+               const char* /*base*/, const char* /*system*/, const char* /*public_id*/,
+               const char* /*notation*/) {
+    if (value != nullptr && size <= kLongestEntity && std::count(value, value + size, '&') == 0)
+      return;
+    refuse(
+        fmt::format("the entity '{:.40}' is long, holds another or names a file; write its text "
+                    "out in its place",
+                    name));
+  }
+
+  void skipped(const char* name, int parameter) {
+    if (std::string_view(name) == "nbsp") return handler_.text("\u00a0");
+    if (parameter == 0) handler_.unknown_entity(name);
+  }
+
+  const std::string& name_;
+  XmlHandler& handler_;
+  std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser_{XML_ParserCreate("UTF-8"),
+                                                                  XML_ParserFree};
+  std::exception_ptr thrown_;
+  int depth_ = 0;
+  Index quiet_bytes_ = 0;  // since Expat last had anything to say
+};
+
+}  // namespace
+
+std::string_view XmlElement::operator[](std::string_view attribute) const {
+  for (const char** pair = attributes; *pair != nullptr; pair += 2) {
+    if (pair[0] == attribute) return pair[1];
+  }
+  return {};
+}
+
+void read_xml(Stream stream, const std::string& encoding, XmlHandler& handler) {
+  const Encoding rules{encoding, declared_in_xml(stream.peek(1024)), true};
+  TextReader reader(std::move(stream), rules);
+  Expat expat(reader.name(), handler);
+  std::string text;
+  for (bool more = true, started = false; more;) {
+    more = reader.append_to(text);
+    if (!started) text.erase(0, text.find_first_not_of(" \t\r\n"));  // XML allows none before <?xml
+    started |= !text.empty();
+    // A reference may be cut in two.
+    const std::size_t cut =
+        more ? text.find('&', text.size() - std::min<std::size_t>(text.size(), 12))
+             : std::string::npos;
+    std::string held = text.substr(std::min(cut, text.size()));
+    text.resize(text.size() - held.size());
+    drop_forbidden(text);
+    expat.feed(text, !more);
+    text = std::move(held);
+  }
+}
+
+}  // namespace lesto::io

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "io/stream.h"
+
+namespace lesto::io {
+
+struct XmlElement {
+  std::string_view name;  // without its prefix
+  const char** attributes;
+  Index line;
+
+  // Empty if it has none. The name is as written, such as xml:lang.
+  std::string_view operator[](std::string_view attribute) const;
+};
+
+class XmlHandler {
+ public:
+  virtual ~XmlHandler() = default;
+
+  virtual void open(const XmlElement& element) = 0;
+  virtual void close(std::string_view name) = 0;
+  virtual void text(std::string_view piece) = 0;
+  // A reference that only the DTD, which is never loaded, could explain.
+  virtual void unknown_entity(std::string_view name) = 0;
+};
+
+// Streams a document through Expat. Control characters that XML forbids, and real files have, are
+// dropped. A document that nests or expands beyond any real one is refused at once.
+void read_xml(Stream stream, const std::string& encoding, XmlHandler& handler);
+
+}  // namespace lesto::io

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace lesto::text {
+
+// A language as people write it: it, ita, it-IT, IT_it, Italian or italiano.
+class LanguageTag {
+ public:
+  explicit LanguageTag(std::string_view written);
+
+  const std::string& written() const { return written_; }
+  bool empty() const { return base_.empty(); }
+  // Whether it is a language with a two-letter code, rather than any word.
+  bool well_known() const { return well_known_; }
+
+  // How well `found` serves for this: 3 if it is the same, 2 if it is its base language, 1 if it is
+  // another form of that, and otherwise 0.
+  int fit(const LanguageTag& found) const;
+
+ private:
+  std::string written_;
+  std::string base_;     // in three letters
+  std::string variant_;  // in lower case
+  bool well_known_ = false;
+};
+
+// Throws unless there are none, or a source and a target.
+void check_languages(const std::vector<std::string>& tags);
+
+}  // namespace lesto::text

@@ -1,0 +1,154 @@
+#include "train/checkpoints.h"
+
+#include "core/atomic_folder.h"
+#include "io/checksum.h"
+
+namespace lesto::training {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kManifest = "checkpoint.json";
+constexpr std::string_view kStateFile = "state.json";
+
+// The format of state.json: calls field(JSON pointer, member) for each, to save it or to load it.
+template <class S, class Field>
+void each_field(S& state, const Field& field) {
+  field("/recipe/batch_tokens", state.recipe.batch_tokens);
+  field("/recipe/accumulate", state.recipe.accumulate);
+  field("/recipe/rate", state.recipe.rate);
+  field("/recipe/dropout", state.recipe.dropout.outer);
+  field("/recipe/inner_dropout", state.recipe.dropout.inner);
+  field("/recipe/limit", state.recipe.limit);
+  field("/recipe/length", state.recipe.length);
+  field("/recipe/budget", state.recipe.budget);
+  field("/recipe/keeps_best", state.recipe.keeps_best);
+  field("/steps", state.progress.steps);
+  field("/target_tokens", state.progress.target_tokens);
+  field("/train_seconds", state.progress.train_seconds);
+  field("/loss", state.progress.loss);
+  field("/done", state.progress.done);
+  field("/seconds", state.seconds);
+  field("/operations", state.operations);
+  field("/updates", state.updates);
+  field("/pairs_dealt", state.pairs_dealt);
+  field("/validated_step", state.validated_step);
+  field("/validated_at", state.validated_at);
+  field("/setbacks", state.setbacks);
+}
+
+Json state_json(const State& state) {
+  Json json;
+  each_field(state, [&](const char* pointer, const auto& value) {
+    json[Json::json_pointer(pointer)] = value;
+  });
+  json["recent"] = Json::array();
+  for (const Trainer::Step& step : state.recent)
+    json["recent"].push_back({{"loss", step.loss}, {"tokens", step.tokens}});
+  if (state.kept)
+    json["kept"] = {
+        {"step", state.kept->step}, {"pairs", state.kept->pairs}, {"loss", state.kept->loss}};
+  if (state.before) json["before"] = {{"bleu", state.before->bleu}, {"chrf", state.before->chrf}};
+  return json;
+}
+
+State state_from(const Json& json) {
+  State state;
+  each_field(state, [&](const char* pointer, auto& value) {
+    json.at(Json::json_pointer(pointer)).get_to(value);
+  });
+  for (const Json& step : json.at("recent"))
+    state.recent.push_back({step.at("loss"), step.at("tokens"), true});
+  if (const auto kept = json.find("kept"); kept != json.end())
+    state.kept = {kept->at("step"), kept->at("pairs"), kept->at("loss")};
+  if (const auto before = json.find("before"); before != json.end())
+    state.before = {before->at("bleu"), before->at("chrf")};
+  return state;
+}
+
+Json read_object(const fs::path& path) {
+  Json json = parse_object(io::read_file(path, 1 << 20));
+  if (json.is_discarded()) fail("{} is not a JSON object", path.string());
+  return json;
+}
+
+// Nothing if the format is a later one.
+std::optional<State> read_state(const fs::path& folder) {
+  try {
+    const Json manifest = read_object(folder / kManifest);
+    if (manifest.at("format").get<Index>() > Checkpoint::kFormat) return std::nullopt;
+    for (const auto& [name, sum] : manifest.at("crc32").items()) {
+      const fs::path file = folder / fs::path(name).filename();
+      if (sum != io::checksum(file)) fail("{} does not match its checksum", file.string());
+    }
+    return state_from(read_object(folder / kStateFile));
+  } catch (const Json::exception& error) {
+    fail("{} is damaged: {}", folder.string(), error.what());
+  }
+}
+
+}  // namespace
+
+void Checkpoint::load(const FlatBuffers& buffers, const nn::Parameters& parameters,
+                      ops::Backend& backend) const {
+  for (const auto& [name, flat] : buffers)
+    model::load_flat(path / (name + ".safetensors"), parameters, flat, backend);
+}
+
+std::optional<Checkpoint> Checkpoints::find() {
+  std::string damage;
+  for (const fs::path& path : folder_.checkpoints()) {
+    std::optional<State> state;
+    try {
+      state = read_state(path);
+    } catch (const Error& error) {
+      damage = error.what();
+      note_(fmt::format("Passed over a checkpoint: {}", damage));
+      continue;
+    }
+    if (!state)
+      fail("{} was saved by a later release of Lesto; resume it with that", path.string());
+    newest_ = path;
+    return Checkpoint{path, std::move(*state)};
+  }
+  if (!damage.empty())
+    fail("no checkpoint is whole ({}); to start afresh, remove {}", damage, folder_.name());
+  return std::nullopt;
+}
+
+void Checkpoints::with_room(const std::function<void()>& write) {
+  try {
+    write();
+  } catch (const Error&) {
+    folder_.keep_only({newest_});
+    write();
+  }
+}
+
+void Checkpoints::save(const model::Model& model, ops::Backend& backend, const FlatBuffers& buffers,
+                       const State& state, const RunLog& log) {
+  const std::string name = RunFolder::checkpoint_name(state.progress.steps);
+  const auto write = [&] {
+    AtomicFolder files(folder_.checkpoints_path());
+    model::save(model, backend, files);
+    for (const auto& [file, flat] : buffers)
+      model::save_flat(files, file + ".safetensors", model.network.parameters(), flat, backend);
+    files.append(kStateFile, to_line(state_json(state)));
+    files.append(RunLog::kFile, log.text());
+    std::map<std::string, std::string> sums;
+    for (const fs::path& file : fs::directory_iterator(files.path()))
+      sums[file.filename()] = io::checksum(file);
+    files.append(kManifest, to_line({{"format", Checkpoint::kFormat}, {"crc32", sums}}));
+    files.commit_as(name);
+  };
+  try {
+    with_room(write);
+    const fs::path before = std::exchange(newest_, folder_.checkpoints_path() / name);
+    folder_.keep_only({before, newest_});
+  } catch (const Error& error) {
+    note_(fmt::format("Warning: there is no checkpoint of step {}: {}", state.progress.steps,
+                      error.what()));
+  }
+}
+
+}  // namespace lesto::training

@@ -1,0 +1,73 @@
+#include "train/identity.h"
+
+#include "io/checksum.h"
+#include "model/hub.h"
+
+namespace lesto::training {
+
+Json identity_of(const Options& options, const Examples& examples) {
+  Json flags{{"seed", options.seed}};
+  const auto add = [&](const char* name, const auto& value) {
+    if (value) flags[name] = *value;
+  };
+  add("preset", options.shape.preset);
+  add("width", options.shape.width);
+  add("heads", options.shape.heads);
+  add("inner", options.shape.inner);
+  if (const auto& layers = options.shape.layers; !layers.empty())
+    flags["layers"] = {layers.front(), layers.back()};
+  add("vocab", options.vocabulary);
+  add("steps", options.steps);
+  add("epochs", options.epochs);
+  add("minutes", options.minutes);
+  add("batch-tokens", options.batch_tokens);
+  add("accumulate", options.accumulate);
+  add("lr", options.rate);
+  add("dropout", options.dropout.outer);
+  add("inner-dropout", options.dropout.inner);
+
+  const auto hex = [](std::optional<std::uint64_t> hash) {
+    return hash ? Json(fmt::format("{:016x}", *hash)) : Json();
+  };
+  return {{"lesto", LESTO_VERSION},
+          {"flags", flags},
+          {"fingerprints",
+           {{"corpus", hex(examples.corpus().fingerprint())},
+            {"validation set", hex(examples.valid_fingerprint())},
+            {"starting model",
+             options.init ? Json(io::checksum(model::weights_in(model::locate(*options.init))))
+                          : Json()}}}};
+}
+
+void add_recipe(Json& identity, const Recipe& recipe) {
+  identity["flags"].update(
+      {{recipe.limit,
+        recipe.limit == "minutes" ? Json(recipe.length) : Json(std::llround(recipe.length))},
+       {"batch-tokens", recipe.batch_tokens},
+       {"accumulate", recipe.accumulate},
+       {"lr", recipe.rate},
+       {"dropout", recipe.dropout.outer},
+       {"inner-dropout", recipe.dropout.inner}});
+}
+
+void check_same_run(const Json& identity, const RunLog& log, std::string_view name) {
+  const Json start = log.records().empty() ? Json() : log.records().front();
+  const auto then = [&](const char* group, const std::string& key) {
+    return start.contains(group) && start[group].contains(key) ? start[group][key] : Json();
+  };
+  for (const auto& [what, now] : identity["fingerprints"].items()) {
+    if (then("fingerprints", what) == now) continue;
+    fail("the run in {} had another {}; give the same to resume it, or choose another name", name,
+         what);
+  }
+  for (const auto& [flag, now] : identity["flags"].items()) {
+    const Json was = then("flags", flag);
+    if (was == now) continue;
+    fail(
+        "the run in {} was started {}; give the same to resume it, or train on from its model with "
+        "--init",
+        name, was.is_null() ? "without --" + flag : fmt::format("with --{} {}", flag, was.dump()));
+  }
+}
+
+}  // namespace lesto::training

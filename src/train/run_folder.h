@@ -1,0 +1,40 @@
+#pragma once
+
+#include "io/input.h"
+#include "train/run_log.h"
+
+namespace lesto::training {
+
+// The folder of a run, which one process has to itself. It ends up as a model's folder, and
+// meanwhile holds the log and checkpoints/step-N.
+class RunFolder {
+ public:
+  // Makes it if need be, and refuses one that has anything to lose, unless that is a run to
+  // `resume`.
+  RunFolder(const std::filesystem::path& name, bool resume);
+  // If nothing came of the run, nothing is left of it.
+  ~RunFolder();
+  RunFolder(const RunFolder&) = delete;
+  RunFolder& operator=(const RunFolder&) = delete;
+
+  const std::string& name() const { return name_; }  // as the user gave it
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path checkpoints_path() const { return path_ / "checkpoints"; }
+
+  bool has_model() const;
+  // Newest first.
+  std::vector<std::filesystem::path> checkpoints() const;
+  static std::string checkpoint_name(Index step) { return fmt::format("step-{:06}", step); }
+  // Removes the other checkpoints, and whatever a killed save has left.
+  void keep_only(const std::vector<std::filesystem::path>& kept) const;
+
+ private:
+  void check_contents(bool resume) const;
+
+  std::string name_;
+  std::filesystem::path path_;
+  bool made_ = false;
+  std::optional<io::Input> lock_;
+};
+
+}  // namespace lesto::training
