@@ -59,7 +59,12 @@ std::string report_text(const training::Report& report, const training::Options&
   std::string text = fmt::format("Saved {} after {} steps in {:.0f} s: {}\n", options.out.string(),
                                  report.progress.steps, options.started.seconds(),
                                  training::why_stopped(report.stopped));
-  if (report.stopped == "interrupted") text += "The same command with --resume goes on from here\n";
+  if (report.stopped == "interrupted") {
+    text +=
+        report.checkpoint.empty()
+            ? "There is no checkpoint, so --init is the only way to go on\n"
+            : fmt::format("The same command with --resume goes on from {}\n", report.checkpoint);
+  }
   if (report.kept_step == 0) {
     text += "Nothing improved on the starting model, so that is what was saved\n";
   } else if (report.kept_step != report.progress.steps) {

@@ -3,6 +3,7 @@
 #include "io/lines.h"
 #include "model_name.h"
 #include "output.h"
+#include "text/language_tags.h"
 #include "text/unicode.h"
 #include "translate/translator.h"
 
@@ -66,6 +67,10 @@ void run(const TranslateFlags& flags) {
   fetch_model(flags.model);
   translate::Translator translator(flags.model, flags.device);
   check_nbest(flags.options.beam.value_or(translator.generation().beam));
+  if (const auto warning = text::contradiction(flags.options.languages, translator.languages());
+      warning && !flags.output.quiet) {
+    tell(fmt::format("lesto: {}\n", *warning));
+  }
 
   std::optional<Output> output;  // opened late, so that an early failure leaves the file alone
   for (Index number = 1;;) {

@@ -48,7 +48,7 @@ std::pair<Texts, Texts> sides_among(const Texts& keys, const Texts& languages,
   text::check_languages(languages);
   formats::Reading reading({languages}, {});
   reading.begin(name);
-  const formats::Sides sides = formats::keyed_columns(keys, reading, 0);
+  const formats::Sides sides = formats::keyed_columns(keys, reading, 0).texts;
   return {{keys[sides.source], keys[sides.target]}, reading.languages()};
 }
 

@@ -68,13 +68,14 @@ class Guards : public testing::Test {
 
 TEST_F(Guards, FindSentencesAndNotAbbreviations) {
   EXPECT_EQ(given(" Er geht.  Sie lacht! Wo? "), (Texts{"Er geht.", "Sie lacht!", "Wo?"}));
+  EXPECT_EQ(given("er geht. sie lacht."), (Texts{"er geht.", "sie lacht."}));
   EXPECT_EQ(given("Er ist 25. Sie nicht."), (Texts{"Er ist 25.", "Sie nicht."}));
   EXPECT_EQ(given("Er lacht 😀 Sie geht\tEr nicht\\nSie auch"),
             (Texts{"Er lacht", "Sie geht", "Er nicht", "Sie auch"}));
   EXPECT_EQ(given("<p>Er geht.</p><p><b>Sie lacht.</b> Er nicht.</p>"),
             (Texts{"Er geht.", "Sie lacht.", "Er nicht."}));
-  for (const char* one :
-       {"Dr. Weber kauft z. B. 3,5 kg.", "Am 3. Oktober geht J. Weber.", "\"Wo?\" fragt er."}) {
+  for (const char* one : {"Er hat max. zwei.", "Dr. Weber kauft z. B. 3,5 kg.",
+                          "Am 3. Oktober geht J. Weber.", "\"Wo?\" fragt er."}) {
     EXPECT_EQ(given(one), Texts{one});
   }
 }
@@ -113,6 +114,9 @@ TEST_F(Guards, HideEachKindOfPlaceholder) {
                            "www.example.org",
                            "https://example.org/a_(b)?c=1&d=%20",
                            "C:\\new\\table",
+                           "C:\\Program Files (x86)\\test\\new.txt",
+                           "\\\\server\\report",
+                           "%APPDATA%\\tom",
                            "/etc/fstab",
                            "X2",
                            "👩‍👩‍👧",
@@ -158,6 +162,8 @@ TEST_F(Guards, PreferWhatKeepsNumbersAndWarnOtherwise) {
             Texts{"a number is missing or has changed"});
   EXPECT_TRUE(
       translate::keeps_numbers("1,200,000 at 12.30 on the 3rd", "am ٣. um 12:30 1 200 000"));
+  EXPECT_FALSE(translate::keeps_numbers("5 degrees", "-5 Grad"));
+  EXPECT_TRUE(translate::keeps_numbers("\u22125 at 3 to 4", "-5 um 3-4"));
   EXPECT_FALSE(translate::keeps_numbers("7 dogs", "7 mal 7 Hunde"));
 }
 

@@ -83,6 +83,8 @@ class Corpus:
 
     def _pair(self, number: int, row: object) -> tuple[str, str]:
         name = f"{self._name}[{number}]"
+        if row is None:
+            return "", ""
         if isinstance(row, Mapping):
             inner = row.get("translation")
             sides = self._sides(name, inner if isinstance(inner, Mapping) else row)

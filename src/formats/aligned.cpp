@@ -4,6 +4,7 @@
 
 #include "formats/readers.h"
 #include "io/lines.h"
+#include "text/unicode.h"
 
 namespace lesto::formats {
 
@@ -35,13 +36,18 @@ std::vector<std::vector<std::string>> read_aligned(const std::vector<fs::path>& 
 std::string read_aligned_pairs(io::Stream source, io::Stream target, Reading& reading) {
   io::LineReader sources(std::move(source), {reading.encoding});
   io::LineReader targets(std::move(target), {reading.encoding});
+  // One file may end in spare blank lines, unless the last pair shows that they have slipped.
+  bool in_step = true;
   for (bool more = true; more;) {
     std::optional<std::string> from = sources.next();
     std::optional<std::string> to = targets.next();
+    const bool has_source = from && !text::trim(*from).empty();
+    const bool has_target = to && !text::trim(*to).empty();
     more = from || to;
+    in_step = has_source == has_target && (in_step || (from && to && has_source));
     if (from && to) reading.pair(std::move(*from), std::move(*to), sources.lines());
   }
-  check_counts(sources.name(), sources.lines(), targets.name(), targets.lines());
+  if (!in_step) check_counts(sources.name(), sources.lines(), targets.name(), targets.lines());
   return "aligned with " + targets.name();
 }
 

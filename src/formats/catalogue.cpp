@@ -34,6 +34,12 @@ void Catalogue::read_header(std::string_view header) {
       (reading_.has_languages() ? target.empty() && wants_english : !target.starts_with("en")))
     source = "en";
   sides_ = reading_.orient(source, target);
+  if (sides_ && source.empty() && reading_.has_languages()) {
+    const std::size_t side = sides_->source;  // that the ids stand for
+    if (reading_.fit(side, "en") == 0)
+      reading_.warn(fmt::format("it does not name the language of its ids, which are taken for {}",
+                                reading_.languages()[side]));
+  }
 
   // The form for 1 is not always the first, and that for 2 may be a dual.
   const std::string rule = value_after(value_after(lines, "\nPlural-Forms:", "\n"), "plural=", ";");

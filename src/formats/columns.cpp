@@ -9,10 +9,16 @@
 namespace lesto::formats {
 namespace {
 
-// In order of preference: a column called "source" may only say where the text is from.
-constexpr std::array<std::array<std::string_view, 8>, 2> kRoles{
-    {{"sourcetext", "sourcesentence", "src", "source", "msgid", "original", "input", "text"},
-     {"targettext", "targetsentence", "tgt", "target", "msgstr", "translation", "output", "trg"}}};
+// Names for the source's and the target's column, in order of preference. Without "target" beside
+// it, "source" may only say where the text is from.
+using Roles = std::array<std::array<std::string_view, 9>, 2>;
+constexpr Roles kTextRoles{{{"sourcetext", "sourcesentence", "src", "msgid", "sentence1",
+                             "original", "input", "text", "source"},
+                            {"targettext", "targetsentence", "tgt", "msgstr", "sentence2", "target",
+                             "translation", "output", "trg"}}};
+constexpr Roles kLanguageRoles{
+    {{"sourcelang", "sourcelanguage", "srclang", "sourcelocale"},
+     {"targetlang", "targetlanguage", "tgtlang", "targetlocale", "trglang"}}};
 
 std::string squeezed(std::string_view name) {
   std::string letters = text::to_lower(name.substr(0, 64));
@@ -24,7 +30,8 @@ std::string squeezed(std::string_view name) {
 std::string language_in(std::string_view name, Reading& reading) {
   std::string tag(text::trim(name.substr(0, 64)));
   if (tag.starts_with('#')) tag = std::string(text::trim(tag.substr(1)));
-  for (const std::string_view word : {"text", "sentence", "source", "target", "translation"}) {
+  for (const std::string_view word : {"text", "sentences", "sentence", "words", "string", "source",
+                                      "src", "target", "tgt", "trg", "translation"}) {
     const std::string lower = text::to_lower(tag);
     if (lower.size() != tag.size() || tag.size() <= word.size() + 2) continue;
     if (lower.starts_with(word))
@@ -34,7 +41,7 @@ std::string language_in(std::string_view name, Reading& reading) {
     else
       continue;
     tag.erase(0, tag.find_first_not_of(" _-.:(["));
-    tag.resize(tag.find_last_not_of(" _-.:)]") + 1);
+    tag.resize(tag.find_last_not_of(" _-.:)]/") + 1);
   }
   // "it_notes" is about Italian, and not in it.
   const std::size_t mark = tag.find_first_of("_-");
@@ -47,20 +54,28 @@ std::string language_in(std::string_view name, Reading& reading) {
   return wanted || reading.parsed(tag).well_known() ? tag : "";
 }
 
-std::optional<std::size_t> role_column(std::span<const std::string> names, std::size_t side) {
+using RoleColumns = std::array<std::optional<std::size_t>, 2>;
+
+RoleColumns role_columns(std::span<const std::string> names, const Roles& roles) {
   std::vector<std::string> plain(names.size());
   std::ranges::transform(names, plain.begin(), squeezed);
-  for (const std::string_view role : kRoles[side]) {
+  const auto find = [&](std::string_view role) -> std::optional<std::size_t> {
     const auto found = std::ranges::find(plain, role);
-    if (found != plain.end()) return found - plain.begin();
+    return role.empty() || found == plain.end() ? std::nullopt
+                                                : std::optional(found - plain.begin());
+  };
+  RoleColumns columns;
+  for (const std::size_t side : {0, 1}) {
+    for (const std::string_view role : roles[side])
+      columns[side] = columns[side] ? columns[side] : find(role);
   }
-  return std::nullopt;
+  if (&roles == &kTextRoles && columns[1] == find("target") && columns[1] && find("source"))
+    columns[0] = find("source");
+  return columns;
 }
 
-}  // namespace
-
-std::optional<Sides> named_columns(std::span<const std::string> names, Reading& reading,
-                                   bool surely_names) {
+std::optional<Sides> text_columns(std::span<const std::string> names, Reading& reading,
+                                  bool surely_names) {
   std::vector<std::string> tags;
   std::vector<std::size_t> columns;
   std::array<std::optional<std::size_t>, 2> wanted;
@@ -76,8 +91,7 @@ std::optional<Sides> named_columns(std::span<const std::string> names, Reading& 
     tags.push_back(std::move(tag));
     columns.push_back(i);
   }
-  const auto source = role_column(names, 0);
-  const auto target = role_column(names, 1);
+  const auto [source, target] = role_columns(names, kTextRoles);
   const auto by_language = [&]() -> std::optional<Sides> {
     const std::optional<Sides> picked = reading.pick(tags);
     if (!picked) return std::nullopt;
@@ -94,15 +108,38 @@ std::optional<Sides> named_columns(std::span<const std::string> names, Reading& 
       return source ? Sides{*role, columns[0]} : Sides{columns[0], *role};
   }
   const bool two_languages =
-      tags.size() > 2 || (tags.size() == 2 && squeezed(tags[0]) != squeezed(tags[1]));
+      tags.size() > 2 ||
+      (tags.size() == 2 && reading.parsed(tags[0]).fit(text::LanguageTag(tags[1])) < 3);
   if (!two_languages) return std::nullopt;
   if (const std::optional<Sides> sides = by_language()) return sides;
   reading.refuse(0, fmt::format("no two columns are {}; --langs must choose from {}",
                                 fmt::join(reading.languages(), " and "), fmt::join(tags, ", ")));
 }
 
-Sides keyed_columns(std::span<const std::string> keys, Reading& reading, Index line) {
-  if (const std::optional<Sides> sides = named_columns(keys, reading, true)) return *sides;
+}  // namespace
+
+std::optional<Columns> named_columns(std::span<const std::string> names, Reading& reading,
+                                     bool surely_names) {
+  const std::optional<Sides> texts = text_columns(names, reading, surely_names);
+  if (!texts) return std::nullopt;
+  const auto [source, target] = role_columns(names, kLanguageRoles);
+  return Columns{*texts, source && target ? std::optional(Sides{*source, *target}) : std::nullopt};
+}
+
+void add_record(std::span<std::string> fields, const Columns& columns, Index line,
+                Reading& reading) {
+  Sides texts = columns.texts;
+  if (columns.languages) {
+    const std::optional<Sides> order =
+        reading.orient(fields[columns.languages->source], fields[columns.languages->target]);
+    if (!order) return reading.skip("in other languages", line, fields[texts.source]);
+    if (order->source == 1) std::swap(texts.source, texts.target);
+  }
+  reading.pair(std::move(fields[texts.source]), std::move(fields[texts.target]), line);
+}
+
+Columns keyed_columns(std::span<const std::string> keys, Reading& reading, Index line) {
+  if (const std::optional<Columns> columns = named_columns(keys, reading, true)) return *columns;
   std::vector<std::string> shown;
   for (const std::string& key : keys.first(std::min<std::size_t>(keys.size(), 20)))
     shown.push_back(excerpt(key));

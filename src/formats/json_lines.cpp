@@ -68,26 +68,26 @@ class JsonRecord final : public nlohmann::json_sax<nlohmann::json> {
 };
 
 // Finds a record's two texts. Most records have the same keys as the one before.
-class KeyedSides {
+class KeyedColumns {
  public:
-  explicit KeyedSides(Reading& reading) : reading_(reading) {}
+  explicit KeyedColumns(Reading& reading) : reading_(reading) {}
 
   // Null if it lacks one: an odd record must not stop the rest.
-  const Sides* of(const JsonRecord& record, Index line, bool any_pair) {
-    static constexpr Sides kInOrder;
+  const Columns* of(const JsonRecord& record, Index line, bool any_pair) {
+    static constexpr Columns kInOrder;
     if (record.is_list) return record.values.size() == 2 ? &kInOrder : nullptr;
-    if (record.keys == keys_) return found_ ? &sides_ : nullptr;
+    if (record.keys == keys_) return found_ ? &columns_ : nullptr;
     keys_ = record.keys;
     found_ = false;
     try {
-      sides_ = keyed_columns(keys_, reading_, line);
+      columns_ = keyed_columns(keys_, reading_, line);
       found_ = true;
     } catch (const Error&) {
       const bool guessed = reading_.settings.languages.empty() && reading_.has_languages();
       if (guessed && keys_.size() > 2 && !any_pair) throw;  // there are more to choose from
       if (!first_complaint) first_complaint = std::current_exception();
     }
-    return found_ ? &sides_ : nullptr;
+    return found_ ? &columns_ : nullptr;
   }
 
   std::exception_ptr first_complaint;
@@ -95,7 +95,7 @@ class KeyedSides {
  private:
   Reading& reading_;
   std::vector<std::string> keys_;
-  Sides sides_;
+  Columns columns_;
   bool found_ = false;
 };
 
@@ -103,7 +103,7 @@ class KeyedSides {
 
 std::string read_json_lines(io::Stream stream, Reading& reading) {
   io::LineReader lines(std::move(stream), {reading.encoding});
-  KeyedSides keyed(reading);
+  KeyedColumns keyed(reading);
   bool any_pair = false;
   while (const auto line = lines.next()) {
     const std::string_view content = text::trim(*line);
@@ -123,14 +123,13 @@ std::string read_json_lines(io::Stream stream, Reading& reading) {
       reading.skip("not valid JSON", lines.lines(), content);
       continue;
     }
-    const Sides* sides = keyed.of(record, lines.lines(), any_pair);
-    if (sides == nullptr) {
+    const Columns* columns = keyed.of(record, lines.lines(), any_pair);
+    if (columns == nullptr) {
       reading.skip("lacks one of the two texts", lines.lines(), content);
       continue;
     }
     any_pair = true;
-    reading.pair(std::move(record.values[sides->source]), std::move(record.values[sides->target]),
-                 lines.lines());
+    add_record(record.values, *columns, lines.lines(), reading);
   }
   if (!any_pair && keyed.first_complaint) std::rethrow_exception(keyed.first_complaint);
   return "JSON Lines";

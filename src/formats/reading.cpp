@@ -37,6 +37,10 @@ void Reading::end(std::string_view format) {
                             file_, format, direction_, pairs_ > 0 ? example_ : ""));
 }
 
+void Reading::warn(std::string_view why) const {
+  settings.note(fmt::format("Warning: {}: {}", file_, why));
+}
+
 void Reading::refuse(Index line, std::string_view why) const {
   fail("{}{}: {}", file_, line > 0 ? fmt::format(", line {}", line) : "", why);
 }

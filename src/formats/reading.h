@@ -33,6 +33,7 @@ class Reading {
   void skip(std::string_view cause, Index line, std::string_view example, Index count = 1);
   // Says what was read, and how. Throws if the file had only other languages.
   void end(std::string_view format);
+  void warn(std::string_view why) const;
   [[noreturn]] void refuse(Index line, std::string_view why) const;
 
   // Source and target, or none.

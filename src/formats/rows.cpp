@@ -55,6 +55,7 @@ std::optional<Row> RowReader::next() {
     const bool quoted = quoting_ && first != std::string::npos && line_[first] == '"';
     row.fields.push_back(quoted ? quoted_field(row) : plain_field());
   } while (at_++ < line_.size() && row.fields.size() < kMostFields);
+  row.separated = row.fields.size() > 1;
   while (!row.fields.empty() && text::trim(row.fields.back()).empty()) row.fields.pop_back();
   return row;
 }

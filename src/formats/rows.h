@@ -20,6 +20,7 @@ struct Row {
   std::vector<std::string> fields;  // without empty ones at the end
   Index line = 0;                   // on which it starts, or else its unclosed quote does
   Flaw flaw = Flaw::none;
+  bool separated = false;      // it has a separator, if only before empty fields
   bool swallows_rows = false;  // a quoted field holds both a separator and a line break
 };
 

@@ -5,6 +5,7 @@
 
 #include "formats/readers.h"
 #include "io/lines.h"
+#include "text/characters.h"
 #include "text/unicode.h"
 
 namespace lesto::formats {
@@ -54,9 +55,10 @@ void SegmentText::open(const io::XmlElement& element) {
     std::from_chars(hex.data(), hex.data() + hex.size(), code, 16);
     if (code > 0 && code <= 0x10ffff) add(text::to_utf8(std::u32string(1, code)));
   }
-  // A line break between two words must not join them.
-  if (element["ctype"] == "lb" || element["type"] == "lb" || element["subType"] == "xlf:lb")
-    add("\n");
+  // A line break or a tab between two words must not join them.
+  for (const std::string_view kind : {element["ctype"], element["type"], element["subType"]}) {
+    if (kind == "lb" || kind == "tab" || kind.ends_with(":lb") || kind.ends_with("-tab")) add("\n");
+  }
   const std::array codes{"bpt", "ept", "ph", "it", "ut", "sub", "x", "bx", "ex", "sc", "ec"};
   if (std::ranges::count(codes, element.name) > 0) code_depth_ = depth_;
 }
@@ -64,13 +66,21 @@ void SegmentText::open(const io::XmlElement& element) {
 bool SegmentText::close() {
   if (depth_ == code_depth_) {
     code_depth_ = 0;
+    const std::string code = text::to_lower(std::exchange(code_, {}));
+    for (const char* space : {"<br", "\\tab", "\\line", "\\par", "\\n", "\n"}) {
+      if (code.starts_with(space)) add("\n");
+    }
     after_code_ = true;
   }
   return --depth_ == 0;
 }
 
 void SegmentText::add(std::string_view piece) {
-  if (!active() || code_depth_ > 0) return;
+  if (!active()) return;
+  if (code_depth_ > 0) {
+    code_ += piece.substr(0, 8 - code_.size());
+    return;
+  }
   if (std::exchange(after_code_, false) && text_.ends_with(' ') && piece.starts_with(' '))
     piece.remove_prefix(1);
   text_ += piece;

@@ -25,6 +25,7 @@ class SegmentText {
  private:
   Reading& reading_;
   std::string text_;
+  std::string code_;  // how the open one starts
   Index line_ = 0;
   int depth_ = 0;
   int code_depth_ = 0;  // of the outermost code that is open

@@ -1,9 +1,8 @@
 // CSV and TSV as people save them. The first lines show the separator, the header and the columns.
 #include <algorithm>
 
-#include "formats/columns.h"
 #include "formats/readers.h"
-#include "formats/rows.h"
+#include "formats/table_layout.h"
 #include "io/lines.h"
 #include "io/scratch_file.h"
 #include "text/unicode.h"
@@ -44,12 +43,16 @@ std::vector<Row> full_rows(const Head& head, char separator, bool quoting) {
   return rows;
 }
 
-// The commonest, and of equals the least.
-std::size_t usual_width(const std::vector<Row>& rows) {
-  std::map<std::size_t, Index> counts{{0, 0}};
-  for (const Row& row : rows) ++counts[row.fields.size()];
-  return std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; })
-      ->first;
+// Whether most rows below the title have it, as prose would not.
+bool runs_through(const Head& head, char separator) {
+  constexpr Index kMostTitleRows = 5;
+  Index with = 0, without = 0, title = 0;
+  RowReader reader(lines_of(head), separator, true);
+  while (const std::optional<Row> row = reader.next()) {
+    if (!row->fields.empty())
+      ++(row->separated ? with : with == 0 && title < kMostTitleRows ? title : without);
+  }
+  return with >= without;
 }
 
 // The one that gives most rows of the same width. Prose has commas and semicolons too, but with a
@@ -66,7 +69,7 @@ char find_separator(Head& head, char suggested) {
   char best = 0;
   double most = 0;
   for (const char separator : {'\t', suggested == '\t' ? ',' : suggested, ',', ';', '|'}) {
-    if (separator == 0) continue;
+    if (separator == 0 || (separator != '\t' && !runs_through(head, separator))) continue;
     const std::vector<Row> rows = full_rows(head, separator, separator != '\t');
     const std::size_t width = usual_width(rows);
     double score = 0;
@@ -83,60 +86,9 @@ char find_separator(Head& head, char suggested) {
   return best;
 }
 
-struct Layout {
-  Sides sides;
-  std::size_t width = 0;
-  Index first_line = 0;  // of data
-  std::vector<std::string> header;
-};
-
-// A number or a key such as menu.open, as the ids beside texts are.
-bool is_identifier(std::string_view field) {
-  field = text::trim(field);
-  return !text::has_letter(field) ||
-         (field.find(' ') == std::string_view::npos &&
-          field.substr(0, field.size() - 1).find_first_of("._0123456789") !=
-              std::string_view::npos) ||
-         (field.find(' ') == std::string_view::npos &&
-          std::isdigit(static_cast<unsigned char>(field.back())) != 0);
-}
-
-Layout find_layout(const std::vector<Row>& rows, Reading& reading) {
-  constexpr std::size_t kMostTitleRows = 20;
-  const std::size_t width = usual_width(rows);
-  const auto first =
-      std::ranges::find_if(rows, [&](const Row& row) { return row.fields.size() >= width; });
-  const auto under = [&](const Row& header, Sides sides) {
-    return Layout{sides, std::max(width, header.fields.size()), header.line + 1, header.fields};
-  };
-  for (const Row& row : std::span(rows).first(std::min(rows.size(), kMostTitleRows))) {
-    if (const auto sides = named_columns(row.fields, reading, false)) return under(row, *sides);
-  }
-  if (const auto sides = named_columns(first->fields, reading, true)) return under(*first, *sides);
-
-  // The first two columns of text, then. A row above that has words over the ids is a header.
-  Layout layout{.width = width};
-  std::vector<std::size_t> texts;
-  for (std::size_t column = 0; column < width; ++column) {
-    const auto has_text = [&](const Row& row) {
-      return column < row.fields.size() && !is_identifier(row.fields[column]);
-    };
-    const bool alone = first + 1 == rows.end();
-    if (alone ? has_text(*first) : std::any_of(first + 1, rows.end(), has_text)) {
-      texts.push_back(column);
-    } else if (has_text(*first) && texts.size() < 2) {
-      layout.first_line = first->line + 1;
-    }
-  }
-  if (texts.size() < 2) return {.width = width};
-  layout.sides = {texts[0], texts[1]};
-  return layout;
-}
-
 std::string read_rows(const Head& head, io::LineReader& rest, char separator, bool quoting,
                       Reading& reading) {
-  const std::vector<Row> sample = full_rows(head, separator, quoting);
-  const Layout layout = sample.empty() ? Layout{.width = 2} : find_layout(sample, reading);
+  const Layout layout = find_layout(full_rows(head, separator, quoting), reading);
   RowReader rows(lines_of(head, &rest), separator, quoting);
   while (std::optional<Row> row = rows.next()) {
     std::vector<std::string>& fields = row->fields;
@@ -145,22 +97,24 @@ std::string read_rows(const Head& head, io::LineReader& rest, char separator, bo
           row->line,
           "a quote opens here and is not closed; close it, and double any quote within the text");
     }
-    if (fields.empty() || row->line < layout.first_line || fields == layout.header) continue;
+    if (fields.empty() || row->line == layout.header_line || fields == layout.header) continue;
     const auto skip = [&](std::string_view cause) {
       reading.skip(cause, row->line,
                    fmt::format("{}", fmt::join(fields, std::string(1, separator))));
     };
-    if (row->flaw == Row::Flaw::broken) {
+    if (row->line < layout.header_line) {
+      skip("above the header");
+    } else if (row->flaw == Row::Flaw::broken) {
       skip("text follows a closing quote");
     } else if (fields.size() > layout.width) {
       skip("more fields than the other rows");
     } else {
       fields.resize(layout.width);
-      reading.pair(fields[layout.sides.source], fields[layout.sides.target], row->line);
+      add_record(fields, layout.columns, row->line, reading);
     }
   }
   return fmt::format("{}, columns {} and {}{}", separator == '\t' ? "TSV" : "CSV",
-                     layout.sides.source + 1, layout.sides.target + 1,
+                     layout.columns.texts.source + 1, layout.columns.texts.target + 1,
                      layout.header.empty() ? ", no known header" : "");
 }
 

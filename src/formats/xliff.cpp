@@ -19,6 +19,9 @@ class XliffReader final : public UnitReader {
               : name == "target" ? &unit_.target
                                  : &unit_.segmented;
       if (name == "target") note_state(element["state"]);
+      if (name == "target" && !element["xml:lang"].empty() && !source_language_.empty()) {
+        unit_.sides = reading_.orient(source_language_, std::string(element["xml:lang"]));
+      }
       *side_ = {};
       return segment_.open(element);
     }
@@ -31,7 +34,7 @@ class XliffReader final : public UnitReader {
     open_.push_back(
         {wish.empty() ? inherited : wish != "no", name == "trans-unit" || name == "segment"});
     if (!open_.back().is_unit) return;
-    unit_ = {.line = element.line};
+    unit_ = {.line = element.line, .sides = sides_};
     unknown_entity_.clear();
     if (element["restype"] == "x-gettext-domain-header") unit_.flaw = "a catalogue's header";
   }
@@ -56,10 +59,12 @@ class XliffReader final : public UnitReader {
     Side source, segmented, target;
     Index line = 0;
     std::string_view flaw;
+    std::optional<Sides> sides;
   };
 
   void set_languages(std::string_view source, std::string_view target) {
-    if (!source.empty()) sides_ = reading_.orient(std::string(source), std::string(target));
+    source_language_ = source;
+    if (!source.empty()) sides_ = reading_.orient(source_language_, std::string(target));
   }
 
   void note_state(std::string_view state) {
@@ -90,13 +95,13 @@ class XliffReader final : public UnitReader {
 
   void add_pair(std::string source, std::string target) {
     if (text::trim(target).empty()) return reading_.skip("not translated", unit_.line, source);
-    if (sides_ && sides_->source == 1) std::swap(source, target);
+    if (unit_.sides && unit_.sides->source == 1) std::swap(source, target);
     emit(std::move(source), std::move(target), unit_.line);
   }
 
   void finish_unit() {
-    const auto& [source, segmented, target, line, flaw] = unit_;
-    if (!sides_) return reading_.skip("in other languages", line, source.text);
+    const auto& [source, segmented, target, line, flaw, sides] = unit_;
+    if (!sides) return reading_.skip("in other languages", line, source.text);
     if (!open_.back().translate)
       return reading_.skip("marked as not to be translated", line, source.text);
     if (!flaw.empty()) return reading_.skip(flaw, line, source.text);
@@ -113,6 +118,7 @@ class XliffReader final : public UnitReader {
   }
 
   std::vector<Open> open_;
+  std::string source_language_;
   std::optional<Sides> sides_ = Sides();
   Unit unit_;
   Side* side_ = nullptr;  // that is being read

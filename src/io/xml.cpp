@@ -1,6 +1,8 @@
 #include "io/xml.h"
 
 #include <expat.h>
+#include <unicode/utf16.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
 #include <charconv>
@@ -45,11 +47,12 @@ std::size_t forbidden_length(std::string_view text, std::uint32_t& code) {
     length = end + 1 - text.data();
   }
   const bool control = code < ' ' && code != '\t' && code != '\n' && code != '\r';
-  return control || code == 0xfffe || code == 0xffff ? length : 0;
+  return control || U_IS_SURROGATE(code) || code == 0xfffe || code == 0xffff ? length : 0;
 }
 
-// Those that separate words become spaces.
-void drop_forbidden(std::string& text) {
+// Those that separate words become spaces. Some programs write a character as references to its two
+// UTF-16 halves, which become one; `lead` is a first half that waits.
+void drop_forbidden(std::string& text, std::uint32_t& lead) {
   std::size_t kept = 0;
   for (std::size_t i = 0; i < text.size();) {
     const auto byte = static_cast<unsigned char>(text[i]);
@@ -60,6 +63,10 @@ void drop_forbidden(std::string& text) {
     if (length == 0) text[kept++] = text[i++];
     if (length > 0 && (code == '\v' || code == '\f' || (code >= 0x1c && code <= 0x1f)))
       text[kept++] = ' ';
+    if (lead != 0 && length > 0 && U16_IS_TRAIL(code)) {  // four bytes, in the place of eight
+      U8_APPEND_UNSAFE(text, kept, U16_GET_SUPPLEMENTARY(lead, code));
+    }
+    lead = length > 0 && U16_IS_LEAD(code) ? code : 0;
     i += length;
   }
   text.resize(kept);
@@ -70,6 +77,7 @@ class Expat {
   Expat(const std::string& name, XmlHandler& handler) : name_(name), handler_(handler) {
     if (!parser_) throw std::bad_alloc();
     XML_Parser parser = parser_.get();
+    XML_UseForeignDTD(parser, XML_TRUE);  // an unknown entity is then no more than skipped
     XML_SetUserData(parser, this);
     XML_SetElementHandler(parser, call<&Expat::open>, call<&Expat::close>);
     XML_SetCharacterDataHandler(parser, call<&Expat::text>);
@@ -171,6 +179,7 @@ void read_xml(Stream stream, const std::string& encoding, XmlHandler& handler) {
   TextReader reader(std::move(stream), rules);
   Expat expat(reader.name(), handler);
   std::string text;
+  std::uint32_t lead = 0;
   for (bool more = true, started = false; more;) {
     more = reader.append_to(text);
     if (!started) text.erase(0, text.find_first_not_of(" \t\r\n"));  // XML allows none before <?xml
@@ -181,7 +190,7 @@ void read_xml(Stream stream, const std::string& encoding, XmlHandler& handler) {
              : std::string::npos;
     std::string held = text.substr(std::min(cut, text.size()));
     text.resize(text.size() - held.size());
-    drop_forbidden(text);
+    drop_forbidden(text, lead);
     expat.feed(text, !more);
     text = std::move(held);
   }

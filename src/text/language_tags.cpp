@@ -53,12 +53,31 @@ LanguageTag::LanguageTag(std::string_view written) : written_(trim(written)) {
   const Codes& codes = codes_for(base_);
   const auto found = codes.find(base_);
   well_known_ = found != codes.end();
+  if (well_known_ && !variant_.empty()) {
+    UErrorCode status = U_ZERO_ERROR;
+    icu::Locale likely = icu::Locale::createCanonical(lower.c_str());
+    likely.addLikelySubtags(status);
+    script_ = likely.getScript();
+  }
   if (well_known_) base_ = found->second;
 }
 
 int LanguageTag::fit(const LanguageTag& found) const {
   if (empty() || base_ != found.base_) return 0;
+  if (!script_.empty() && !found.script_.empty() && script_ != found.script_) return 0;
   return variant_ == found.variant_ ? 3 : found.variant_.empty() ? 2 : 1;
+}
+
+std::optional<std::string> contradiction(const std::vector<std::string>& given,
+                                         const std::vector<std::string>& own) {
+  for (std::size_t side = 0; side < std::min(given.size(), own.size()); ++side) {
+    const LanguageTag known(own[side]);
+    if (known.well_known() && known.fit(LanguageTag(given[side])) == 0) {
+      return fmt::format("the model is from {}, and --langs says {}", fmt::join(own, " to "),
+                         fmt::join(given, " to "));
+    }
+  }
+  return std::nullopt;
 }
 
 void check_languages(const std::vector<std::string>& tags) {

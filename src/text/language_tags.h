@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,15 +17,20 @@ class LanguageTag {
   bool well_known() const { return well_known_; }
 
   // How well `found` serves for this: 3 if it is the same, 2 if it is its base language, 1 if it is
-  // another form of that, and otherwise 0.
+  // another form of that in the same script, and otherwise 0.
   int fit(const LanguageTag& found) const;
 
  private:
   std::string written_;
   std::string base_;     // in three letters
   std::string variant_;  // in lower case
+  std::string script_;   // that the variant implies
   bool well_known_ = false;
 };
+
+// A warning, if a model's `own` languages are clearly not those that were given.
+std::optional<std::string> contradiction(const std::vector<std::string>& given,
+                                         const std::vector<std::string>& own);
 
 // Throws unless there are none, or a source and a target.
 void check_languages(const std::vector<std::string>& tags);

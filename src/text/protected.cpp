@@ -42,8 +42,11 @@ constexpr auto kPatterns = std::to_array<Pattern>({
      "(?:" LESTO_IN_URL R"(|\()" LESTO_IN_URL R"({0,200}+\)){1,4000}(?<![.,;:!?']))"},
     {Kind::movable,
      R"((?<![A-Za-z0-9._+-])[A-Za-z0-9._+-]{1,64}+@[A-Za-z0-9-]{1,63}+(?:\.[A-Za-z0-9-]{1,63}+){1,9})"},
+    // Paths. A Windows folder's name may have spaces, as Program Files (x86) has.
     {Kind::movable,
-     R"((?<![^\s"'(])(?:[A-Za-z]:\\|~/|/[a-z]{2,20}+/)[^\s<>"']{1,500}(?<![.,;:!?)]))"},
+     R"((?<![^\s"'(])(?:[A-Za-z]:|\\|%\w{1,50}+%)\\(?:[^\s<>"'\\]{1,99}+(?: [\p{Lu}(][^\s<>"'\\]{0,99}+){0,3}+\\){0,50}+)"
+     R"([^\s<>"']{0,500}(?<![.,;:!?)]))"},
+    {Kind::movable, R"((?<![^\s"'(])(?:~/|/[a-z]{2,20}+/)[^\s<>"']{1,500}(?<![.,;:!?)]))"},
     {Kind::movable, R"((?<![^\s"'(`])--[a-z][a-z0-9-]{1,50}+|`[^`']{1,200}+`)"},
     // printf and its relatives. A per cent sign after a number and before a word is not one.
     {Kind::movable,

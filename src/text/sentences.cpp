@@ -14,14 +14,21 @@
 namespace lesto::text {
 namespace {
 
-// That come before a name or a noun, in the larger languages that use capitals.
+// Of the larger languages that use capitals: those that come before a name or a noun ...
 constexpr std::string_view kAbbreviations =
     " abb abs apr art aug avv bd bsp bspw bzgl bzw ca capt cf col dec dez dhr dipl dott dr dra drs "
     "evtl exkl feb fig fr gen ggf gov hr hrn ing inkl ir jan jr kap lt mevr mgr mio mlle mme mr "
-    "mrd "
-    "mrs ms mt nov nr oct okt pag pp prof resp rev sen sept sgt sig sog sr sra srta st ste str tel "
-    "ud uds ul "
-    "vgl vol vs zzgl ім проф св ул ";
+    "mrd mrs ms mt nov nr oct okt pag pp prof resp rev sen sept sgt sig sog sr sra srta st ste str "
+    "tel ud uds ul vgl vol vs zzgl ім проф св ул ";
+// ... and those that end a sentence only if a capital follows.
+constexpr std::string_view kInnerAbbreviations =
+    " al approx aprox av ave cap cfr co corp dept ecc ed eg ej env enz es esp est etc ex excl ff "
+    "ft "
+    "hrs ie inc incl itd lb lbs ltd max min no np oz rd ref sec sq std usw viz др руб см тыс ";
+
+bool is_among(std::string_view list, std::string_view word) {
+  return list.find(fmt::format(" {} ", to_lower(word))) != std::string_view::npos;
+}
 
 std::string_view last_word(std::string_view text) {
   constexpr std::size_t kLongest = 16;  // that matters
@@ -38,8 +45,7 @@ bool is_real_break(std::string_view sentence, std::string_view rest,
   if (is_lower(first_of(rest)) && !ends_sentence(last_of(sentence))) return false;
   if (!sentence.ends_with('.')) return true;
   const std::string_view word = last_word(sentence.substr(0, sentence.size() - 1));
-  if (kAbbreviations.find(fmt::format(" {} ", to_lower(word))) != std::string_view::npos)
-    return false;
+  if (is_among(kAbbreviations, word)) return false;
   const std::size_t length = to_code_points(word).size();
   const bool initial = length == 1 && is_letter(first_of(word)) && !is_unspaced(first_of(word));
   const bool ordinal = length <= 2 && digit_of(first_of(word)) >= 0;
@@ -56,7 +62,23 @@ bool may_be_several(std::string_view text) {
   return offset < text.size();
 }
 
-std::vector<std::size_t> proposed_breaks(std::string_view text, Spans spans) {
+// ICU takes any full stop before a small letter for an abbreviation's, but people do type so.
+void add_casual_breaks(std::string_view text, const IsCommonWord& is_common,
+                       std::vector<std::size_t>& breaks) {
+  for (std::size_t at = text.find(". "); at != std::string_view::npos;
+       at = text.find(". ", at + 1)) {
+    const std::string_view word = last_word(text.substr(0, at));
+    const bool whole = at > word.size() && text[at - word.size() - 1] == ' ';
+    const bool plain = whole && to_code_points(word).size() > 1 && is_lower(last_of(word)) &&
+                       !is_among(kInnerAbbreviations, word);
+    if (plain && is_lower(first_of(text.substr(at + 2))) && is_common(word))
+      breaks.push_back(at + 2);
+  }
+  std::ranges::sort(breaks);
+}
+
+std::vector<std::size_t> proposed_breaks(std::string_view text, Spans spans,
+                                         const IsCommonWord& is_common) {
   // Spans are made to look like words, and tags like quotation marks, which stay with a sentence.
   std::string plain(text);
   for (const Span& span : within(spans, text)) {
@@ -74,6 +96,7 @@ std::vector<std::size_t> proposed_breaks(std::string_view text, Spans spans) {
   for (std::int32_t at = breaks->next(); at != icu::BreakIterator::DONE; at = breaks->next()) {
     found.push_back(at);
   }
+  add_casual_breaks(plain, is_common, found);
   return found;
 }
 
@@ -85,7 +108,7 @@ std::vector<std::string_view> split_sentences(std::string_view text, Spans spans
   std::vector<std::string_view> sentences;
   std::size_t start = 0;
   std::size_t previous = 0;
-  for (const std::size_t end : proposed_breaks(text, spans)) {
+  for (const std::size_t end : proposed_breaks(text, spans, is_common)) {
     const std::string_view last = text.substr(previous, end - previous);
     previous = end;
     if (end < text.size()) {

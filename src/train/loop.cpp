@@ -172,6 +172,7 @@ class Loop : RunParts {
     return {{progress_, model.network.parameters().trainable_count(), stopped_, kept_step,
              state.kept, state.before},
             state.operations,
+            {},
             profiler_.summary()};
   }
 

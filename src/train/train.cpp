@@ -46,6 +46,7 @@ class Run {
       model = start_->load(*device_.backend);  // without the new pieces too
     }
     finish(model, report);
+    if (report.stopped == "interrupted") report.checkpoint = checkpoints_.newest().filename();
     return report;
   }
 
@@ -64,6 +65,8 @@ class Run {
     if (!start_) return settings;
     const std::vector<std::string>& own = start_->languages();
     if (options_.languages.empty()) settings.reading.languages = own;
+    if (const auto warning = text::contradiction(options_.languages, own))
+      callbacks_.note("Warning: " + *warning);
     settings.hold_out_every = 10;
     settings.language_tokens.emplace(start_->tokenizer().source.vocabulary,
                                      own.empty() ? "" : own.back());
@@ -223,7 +226,7 @@ Report train(const Corpus& corpus, const Corpus& valid, const Options& options,
              const TrainCallbacks& callbacks) {
   const Report report = Run(corpus, valid, options, callbacks).run();
   if (report.stopped != "diverged" || options.init) return report;
-  fail("training diverged by step {}: the loss is not finite; try a lower --lr{}",
+  fail("training diverged by step {}: the loss is not finite; try a lower --lr, with a new --out{}",
        report.progress.steps,
        report.kept_step == 0 ? ""
                              : fmt::format(". {} has the weights of step {}", options.out.string(),

@@ -36,7 +36,8 @@ Repeat most_repeated(std::u32string text, std::size_t shortest) {
   return best;
 }
 
-// Sorted. A mark before exactly three digits groups thousands; any other ends a number.
+// Sorted, with their minus signs among them. A mark before exactly three digits groups thousands;
+// any other ends a number.
 std::vector<std::string> numbers_in(std::string_view text) {
   const std::u32string characters = text::to_code_points(text);
   std::vector<std::string> numbers;
@@ -50,6 +51,9 @@ std::vector<std::string> numbers_in(std::string_view text) {
     const bool groups = !numbers.empty() && digits.size() == 3 && start == previous_end + 1 &&
                         std::u32string_view(U".,' \u00a0\u202f").find(characters[previous_end]) !=
                             std::u32string::npos;
+    const auto before = [&](std::size_t n) { return start >= n ? characters[start - n] : U' '; };
+    const bool minus = before(1) == U'-' || before(1) == U'\u2212' || before(1) == U'\u2013';
+    if (minus && (before(2) == U' ' || before(2) == U'(')) numbers.emplace_back("-");
     (groups ? numbers.back() : numbers.emplace_back()) += digits;
     previous_end = i;
   }

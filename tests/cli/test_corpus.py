@@ -159,6 +159,16 @@ AS_SAVED = {
     "roles.csv": "ID;Target;Source\n7;Uno, due;One, two",
     "cell.csv": 'en,it\r"One,\r two","Uno, due"\r',
     "ids.txt": "12\tOne, two\t34\tUno, due\n",
+    "strings.csv": 'Key,Description,it_string,src_en\nk,A count,"Uno, due","One, two"',
+    "labels.tsv": "news\tOne, two\tUno, due\n" * 3,
+    "challenge.tsv": "ita\teng\tUno, due\tOne, two\ndeu\teng\tEins\tOne\n",
+    "rows.csv": 'source_lang,target_lang,source,target\nit,en,"Uno, due","One, two"\nen,de,A,B',
+    "origin.jsonl": '{"source": "wiki", "text": "One, two", "translation": "Uno, due"}',
+    "breaks.tmx": '<tmx><tu><tuv lang="en"><seg>One,<ph>&lt;br/></ph>two</seg></tuv>'
+    '<tuv lang="it"><seg>Uno,<ph type="x-tab"/>due</seg></tuv></tu></tmx>',
+    "targets.xlf": '<xliff><file source-language="en"><trans-unit><source>One, two</source>'
+    '<target xml:lang="it">Uno, due</target></trans-unit><trans-unit><source>One</source>'
+    '<target xml:lang="de">Eins</target></trans-unit></file></xliff>',
     "odd.jsonl": '{"source": "One, two", "target": "Uno, due"}\n\n{"source": \n{"id": 1}\n',
     "codes.tmx": '<!DOCTYPE tmx SYSTEM "tmx14.dtd"><tmx><tu><note>No</note><tuv xml:lang="en">'
     "<seg><bpt>&lt;a <sub>no</sub></bpt>One,<ept>b</ept> <hi>two</hi>\x01&#2;</seg></tuv>"
@@ -189,6 +199,37 @@ PLURALS = (
 
 def test_a_plural_takes_the_forms_that_its_rule_gives(tmp_path):
     assert shown(*file(tmp_path, "a.po", PLURALS)) == [("day", "form 1"), ("days", "form 3")]
+
+
+def test_references_that_xml_forbids_cost_at_most_their_unit(tmp_path):
+    units = tmx([("a HALVES", "b SPACE c"), ("d UNKNOWN", "e")]).decode()
+    for word, written in [("HALVES", "&#xD83D;&#56898;"), ("SPACE", "&nbsp;"), ("UNKNOWN", "&x;")]:
+        units = units.replace(word, written)
+    assert shown(*file(tmp_path, "a.tmx", units)) == [("a 🙂", "b \u00a0 c")]
+
+
+def test_another_script_is_no_fallback(tmp_path):
+    flags = file(tmp_path, "a.jsonl", '{"en": "Good night", "zh-TW": "晚安"}')
+    assert shown(*flags, "--langs", "en,zh-HK") == shown(*flags, "--langs", "en,zh")
+    assert "zh-TW" in refusal("corpus", *flags, "--langs", "en,zh-CN")
+
+
+def test_a_guess_is_owned_up_to(tmp_path):
+    def notes(name, content):
+        return lesto("corpus", *file(tmp_path, name, content), "--langs", "de,it").stderr
+
+    assert "taken for de" in notes("a.po", po(PAIRS))
+    assert "3 columns of text" in notes("a.tsv", "A b\tC d\tE f\n")
+    assert "Left out 1: above the header" in notes("a.tsv", "A\tB\nInput\tOutput\nC\tD\n")
+
+
+def test_aligned_files_may_differ_only_in_blank_lines_at_the_end(tmp_path):
+    def flags(source, target):
+        return ["--src", file(tmp_path, "s", source)[1], "--tgt", file(tmp_path, "t", target)[1]]
+
+    assert shown(*flags("a\nb", "c\nd\n \n\n")) == [("a", "c"), ("b", "d")]
+    assert "3 lines" in refusal("corpus", *flags("a\nb\n\n", "d\n\n"))
+    assert "4 lines" in refusal("corpus", *flags("a\n\n\nb\n", "c\n"))
 
 
 def test_what_is_left_out_is_counted_and_shown(tmp_path):
@@ -244,6 +285,8 @@ REFUSED = {
     "array.json": (json.dumps([{"en": "a", "it": "b"}]), "not JSON Lines"),
     "three.jsonl": ('{"en": "a", "it": "b", "de": "c"}', "--langs from en, it, de"),
     "prose.txt": ("One, two.\nThree.\n", "--src and --tgt"),
+    "side.csv": ("It is 1,200.\nTwo.\nThree.\n", "--src and --tgt"),
+    "ids.csv": ("id,target\n1,Uno\n2,Due\n", "only one column of text"),
     "a.parquet": ("PAR1", "Python"),
     "empty.csv": ("", "corpus is empty"),
 }
