@@ -2,12 +2,13 @@
 
 import argparse
 
-from bench import fills, histograms, kernel_matrices, products, training, translation
+from bench import corpora, fills, histograms, kernel_matrices, products, training, translation
 from bench.measure import lesto
 
 SUITES = {
     "train": training.speed,
     "quality": training.quality,
+    "corpus": corpora.prepare,
     "translate": translation.compare,
     "matmul": products.compare,
     "crossover": products.crossover,

@@ -4,6 +4,7 @@
 #include "text/extend_vocabulary.h"
 #include "text/learn_vocabulary.h"
 #include "text/unicode.h"
+#include "text/word_cache.h"
 
 namespace lesto::test {
 namespace {
@@ -57,6 +58,24 @@ TEST(Tokenizer, GrowsByWhatACorpusNeedsAndKeepsItsIds) {
   EXPECT_EQ(grown.target.decode(grown.target.encode(targets[0])), targets[0]);
   EXPECT_EQ(grown.source.encode("the cat é"), old.source.encode("the cat é"));
   EXPECT_EQ(grown.target.vocabulary.pad_id(), old.target.vocabulary.pad_id() + 3);
+}
+
+TEST(WordCache, EncodesAsItsCoderDoes) {
+  const text::Coder coder = learn({"the cat  sat on the mat", "a tac"}, 400).source;
+  text::WordCache cache(coder);
+  const std::array parts{"the", "cat", " ", " ", "a", "\t", "\u2581", "猫", "\n", "<unk>"};
+  std::mt19937 random(1);
+  std::size_t words_cut = 0;
+  for (int i = 0; i < 3000; ++i) {
+    std::string text;
+    for (int n = i % 8; n > 0; --n) text += parts[random() % parts.size()];
+    const text::WordCache::Encoded encoded = cache.encode(text);
+    ASSERT_EQ(encoded.ids, coder.encode(text)) << text;
+    words_cut += encoded.new_words.size();
+    cache.remember(encoded);
+  }
+  EXPECT_GT(words_cut, 100);
+  EXPECT_TRUE(cache.encode("the cat").new_words.empty());
 }
 
 TEST(Unicode, OneLineHasNoBreakAndNoHalfCharacter) {

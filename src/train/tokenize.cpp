@@ -2,6 +2,7 @@
 
 #include "text/extend_vocabulary.h"
 #include "text/learn_vocabulary.h"
+#include "text/word_cache.h"
 
 namespace lesto::training {
 
@@ -41,12 +42,13 @@ Tokenized::Tokenized(Examples& examples, const text::Tokenizer& tokenizer, Index
                      const std::filesystem::path& scratch, Workers& workers, const Note& note)
     : training(scratch,
                std::max(tokenizer.source.vocabulary.size(), tokenizer.target.vocabulary.size())) {
-  using Sides = std::pair<text::Ids, text::Ids>;
+  text::WordCache sources(tokenizer.source), targets(tokenizer.target);
+  using Sides = std::pair<text::WordCache::Encoded, text::WordCache::Encoded>;
   const auto encode = [&](const Pair& pair) {
-    return Sides(tokenizer.source.encode(pair.source), tokenizer.target.encode(pair.target));
+    return Sides(sources.encode(pair.source), targets.encode(pair.target));
   };
-  const auto fits = [&](const Sides& ids) {
-    return std::max(std::ssize(ids.first), std::ssize(ids.second)) <= most_tokens;
+  const auto fits = [&](const Sides& sides) {
+    return std::max(std::ssize(sides.first.ids), std::ssize(sides.second.ids)) <= most_tokens;
   };
   const std::string cause = fmt::format("too long, with more than {} tokens", most_tokens);
 
@@ -55,8 +57,10 @@ Tokenized::Tokenized(Examples& examples, const text::Tokenizer& tokenizer, Index
     const auto encoded =
         workers.map(entries, [&](const Entry& entry) { return encode(entry.pair); });
     for (std::size_t i = 0; i < entries.size(); ++i) {
+      sources.remember(encoded[i].first);
+      targets.remember(encoded[i].second);
       if (fits(encoded[i])) {
-        training.add(encoded[i].first, encoded[i].second);
+        training.add(encoded[i].first.ids, encoded[i].second.ids);
       } else {
         examples.corpus().count(left_out, cause, entries[i]);
       }
@@ -66,8 +70,8 @@ Tokenized::Tokenized(Examples& examples, const text::Tokenizer& tokenizer, Index
 
   left_out = {};
   for (const Pair& pair : examples.validation()) {
-    if (const Sides ids = encode(with_stand_ins(pair).value_or(pair)); fits(ids)) {
-      validation.add(ids.first, ids.second);
+    if (const Sides sides = encode(with_stand_ins(pair).value_or(pair)); fits(sides)) {
+      validation.add(sides.first.ids, sides.second.ids);
     } else {
       left_out.add(cause, "the validation set", 0, pair);
     }
