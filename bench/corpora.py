@@ -13,7 +13,7 @@ TMX_BYTES = 10**9
 
 
 def _write(folder: Path) -> None:
-    """Multi30k's sentences over and over, each with a number that keeps it from being a duplicate."""
+    """Multi30k's sentences over and over, numbered so that none is a duplicate."""
     sides = {
         code: (MULTI30K / f"train.{code}").read_text().split("\n")[:-1] for code in ("de", "en")
     }
