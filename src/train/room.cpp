@@ -1,7 +1,6 @@
 #include "train/room.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "train/shape.h"
 
@@ -79,11 +78,11 @@ void check_memory(Index free, const nn::Architecture& architecture, DType narrow
   };
   if (const auto flags = batch_flags(architecture)) refuse("it would fit with" + *flags);
   if (shape_is_fixed) refuse("free some, or start from a smaller model with --init");
-  for (const Preset& preset : kPresets | std::views::reverse) {
-    const auto flags = batch_flags(make_architecture({}, preset.name, architecture.vocabulary));
+  for (auto preset = kPresets.rbegin(); preset != kPresets.rend(); ++preset) {
+    const auto flags = batch_flags(make_architecture({}, preset->name, architecture.vocabulary));
     if (flags)
       refuse(fmt::format("it would fit with --preset {}{}, and no other flag for the shape",
-                         preset.name, *flags));
+                         preset->name, *flags));
   }
   refuse("free some, or try --preset micro and a lower --vocab");
 }
