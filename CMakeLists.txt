@@ -38,12 +38,16 @@ endfunction()
 
 # The numerical half, which needs no text library.
 add_library(lesto_kernels STATIC)
-lesto_sources(lesto_kernels src/cpu/simd src/cpu src/core src/ops src/devices src/kernels)
+lesto_sources(lesto_kernels src/cpu/simd src/cpu src/core src/ops src/gpu src/gpu/opencl
+              src/gpu/cuda src/devices src/kernels)
+include(cmake/gpu_sources.cmake)
+target_include_directories(lesto_kernels PRIVATE ${PROJECT_BINARY_DIR}/generated ${lesto_opencl_headers})
 target_compile_features(lesto_kernels PUBLIC cxx_std_20)
 target_include_directories(lesto_kernels PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                 $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
 target_link_libraries(lesto_kernels PUBLIC $<BUILD_INTERFACE:fmt::fmt>
-                                    PRIVATE fmt::fmt Threads::Threads PkgConfig::lesto_highway)
+                                    PRIVATE fmt::fmt Threads::Threads PkgConfig::lesto_highway
+                                            ${CMAKE_DL_LIBS})
 add_library(lesto::kernels ALIAS lesto_kernels)
 
 add_library(lesto_engine STATIC)

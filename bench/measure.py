@@ -11,7 +11,7 @@ from timeit import timeit
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
-PROGRAM = ROOT / "build/lesto"
+PROGRAM = Path(os.environ.get("LESTO", ROOT / "build/lesto"))
 # Data and peers that may not be distributed with Lesto.
 SHARED = ROOT.parent / "shared"
 

@@ -1,6 +1,8 @@
 #include <cmath>
 
+#include "bench_device.h"
 #include "commands.h"
+#include "devices/choice.h"
 #include "flags.h"
 #include "lesto/histogram.h"
 #include "lesto/random.h"
@@ -14,14 +16,15 @@ struct HistogramFlags : RaceFlags {
 };
 
 void run_histogram(const HistogramFlags& flags) {
+  if (gpu::Session* session = gpu_for(flags.device, true))
+    return time_routes_on(*session, flags.elements, flags);
   Arrays arrays;
   Generator generator(1);
   const std::span<float> values = arrays.take<float>(flags.elements);
   const std::span<std::int32_t> indices = arrays.take<std::int32_t>(flags.elements);
   generator.random(values);
   Results results(
-      flags.output.json, flags.threads,
-      fmt::format("Milliseconds to add {} f32 values by 32-bit indices", flags.elements));
+      flags, fmt::format("Milliseconds to add {} f32 values by 32-bit indices", flags.elements));
   const auto measure = [&](std::string_view name, Index size) {
     const std::span<float> bins = arrays.take<float>(size);
     const auto loop = [&] {
@@ -58,8 +61,10 @@ void run_histogram(const HistogramFlags& flags) {
 
 void add_histogram_benchmark(CLI::App& bench) {
   const auto flags = std::make_shared<HistogramFlags>();
-  add_race(bench, "histogram", "Time reduce_by_index", *flags, [flags] { run_histogram(*flags); })
-      .add_option("--elements", flags->elements, "Values to add (10000000)")
+  CLI::App& command = add_race(bench, "histogram", "Time reduce_by_index", *flags,
+                               [flags] { run_histogram(*flags); });
+  add_device_flag(command, flags->device);
+  command.add_option("--elements", flags->elements, "Values to add (10000000)")
       ->transform(whole_number(1, Index{1} << 40));
 }
 

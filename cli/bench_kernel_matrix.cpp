@@ -41,7 +41,7 @@ void run_kernel_matrix(const MatrixFlags& flags) {
       {"log, beta 2", {log}},
       {"power, beta 3", {.kernel = power, .beta = 3}},
       {"log, beta 0.7", {.kernel = log, .beta = 0.7}}};
-  Results results(flags.output.json, flags.threads,
+  Results results(flags,
                   fmt::format("Milliseconds for K(x, x) of {} x {}", flags.rows, flags.cols));
   for (const auto& [name, options] : cases) {
     results.add({{"kernel", name},

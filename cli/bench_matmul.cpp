@@ -1,5 +1,7 @@
+#include "bench_device.h"
 #include "commands.h"
 #include "cpu/borrowed.h"
+#include "devices/choice.h"
 #include "flags.h"
 #include "kernels/host.h"
 #include "lesto/matmul.h"
@@ -11,6 +13,7 @@ namespace {
 
 struct ProductFlags : RaceFlags {
   std::vector<Index> shape;
+  Index largest = 2048;
 };
 
 struct ProductShape {
@@ -30,7 +33,7 @@ struct RandomProduct {
         b(fresh(shape.count, shape.k, shape.n)),
         c(fresh(shape.count, shape.m, shape.n)) {}
 
-  void run(int threads) const { gemm(a, b, c, {.threads = threads}); }
+  void run(int threads) const { gemm(a, b, c, {.threads = threads, .device = "cpu"}); }
 
   BatchView<T> fresh(Index count, Index rows, Index cols) {
     const std::span<T> values = arrays.take<T>(checked_product(count, checked_product(rows, cols)));
@@ -58,7 +61,7 @@ void run_matmul(const ProductFlags& flags) {
   if (const std::vector<Index>& given = flags.shape; !given.empty()) {
     shapes = {{given[0], given[1], given[2], given.size() > 3 ? given[3] : 1}};
   }
-  Results results(flags.output.json, flags.threads, "GFLOP/s");
+  Results results(flags, "GFLOP/s");
   for (const ProductShape& shape : shapes) {
     results.add({{"product", shape.name()},
                  {"f32", product_gflops<float>(shape, flags)},
@@ -70,9 +73,10 @@ void run_matmul(const ProductFlags& flags) {
 void run_crossover(const ProductFlags& flags) {
   const cpu::Context context = kernels::host_context(flags.threads);
   Results results(
-      flags.output.json, flags.threads,
+      flags,
       "Microseconds a product in f32, and the automatic choice over the better of the other two");
   for (const Index n : {3, 4, 8, 16, 24, 32, 48, 64, 80, 96, 128, 192, 256, 384, 512, 1024, 2048}) {
+    if (n > flags.largest) break;
     const ProductShape shape{n, n, n == 3 ? 2 : n};
     const RandomProduct<float> product(shape);
     const auto rows_on_all_threads = [&] {
@@ -84,11 +88,14 @@ void run_crossover(const ProductFlags& flags) {
     const std::vector<double> seconds =
         race({[&] { product.run(1); }, rows_on_all_threads, [&] { product.run(flags.threads); }},
              flags.seconds);
-    results.add({{"product", shape.name()},
-                 {"one thread", 1e6 * seconds[0]},
-                 {"all threads", 1e6 * seconds[1]},
-                 {"automatic", 1e6 * seconds[2]},
-                 {"ratio", seconds[2] / std::min(seconds[0], seconds[1])}});
+    Json row{{"product", shape.name()},
+             {"one thread", 1e6 * seconds[0]},
+             {"all threads", 1e6 * seconds[1]},
+             {"automatic", 1e6 * seconds[2]},
+             {"ratio", seconds[2] / std::min(seconds[0], seconds[1])}};
+    if (gpu::Session* session = gpu_for(flags.device, true))
+      time_product_on(*session, product.a, product.b, product.c, flags.seconds, row);
+    results.add(row);
   }
   results.finish();
 }
@@ -103,8 +110,13 @@ void add_product_benchmarks(CLI::App& bench) {
       ->delimiter(',')
       ->expected(3, 4)
       ->transform(whole_number(1));
-  add_race(bench, "crossover", "Time products on one thread, on all, and as Lesto chooses", *flags,
-           [flags] { run_crossover(*flags); });
+  CLI::App& crossover =
+      add_race(bench, "crossover", "Time products on one thread, on all, and as Lesto chooses",
+               *flags, [flags] { run_crossover(*flags); });
+  add_device_flag(crossover, flags->device)
+      ->description("Time this GPU too, and its transfers apart");
+  crossover.add_option("--largest", flags->largest, "The last size to time (2048)")
+      ->transform(whole_number(3));
 }
 
 }  // namespace lesto::cli

@@ -1,7 +1,9 @@
 #include <cmath>
 #include <cstring>
 
+#include "bench_device.h"
 #include "commands.h"
+#include "devices/choice.h"
 #include "flags.h"
 #include "kernels/host.h"
 #include "lesto/random.h"
@@ -15,11 +17,12 @@ struct FillFlags : RaceFlags {
 };
 
 void run_random(const FillFlags& flags) {
+  if (gpu::Session* session = gpu_for(flags.device, true))
+    return time_fills_on(*session, flags.elements, flags);
   Arrays arrays;
   std::uint64_t* memory = arrays.take<std::uint64_t>(flags.elements).data();
   Generator generator(1);
-  Results results(flags.output.json, flags.threads,
-                  fmt::format("GiB/s written, {} elements", flags.elements));
+  Results results(flags, fmt::format("GiB/s written, {} elements", flags.elements));
   const auto measure = [&]<class T>(std::string_view name, T, const auto& fill) {
     const std::span out(reinterpret_cast<T*>(memory), flags.elements);
     const std::vector<double> seconds =
@@ -65,8 +68,10 @@ void run_random(const FillFlags& flags) {
 
 void add_random_benchmark(CLI::App& bench) {
   const auto flags = std::make_shared<FillFlags>();
-  add_race(bench, "random", "Time random fills", *flags, [flags] { run_random(*flags); })
-      .add_option("--elements", flags->elements, "In a fill (2^26)")
+  CLI::App& command =
+      add_race(bench, "random", "Time random fills", *flags, [flags] { run_random(*flags); });
+  add_device_flag(command, flags->device);
+  command.add_option("--elements", flags->elements, "In a fill (2^26)")
       ->transform(whole_number(1, Index{1} << 40));
 }
 

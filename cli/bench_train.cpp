@@ -19,7 +19,7 @@ void run_train(const BenchFlags& flags) {
   const Device device = open_training_device(flags.device);
   const training::Workload& workload = flags.workload;
   const training::Measurement result = training::measure_steps(device, architecture, workload);
-  const double step_ms = result.profile.step.total.mean_ms;
+  const double step_ms = result.step_ms;
   const double gflops = result.operations / step_ms / 1e6;
   const double tokens_per_second =
       1e3 * static_cast<double>(workload.sentences * workload.length) / step_ms;

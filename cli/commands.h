@@ -10,6 +10,7 @@ void add_translate(CLI::App& app);
 void add_score(CLI::App& app);
 void add_eval(CLI::App& app);
 void add_corpus(CLI::App& app);
+void add_devices(CLI::App& app);
 void add_random(CLI::App& app);
 void add_training_benchmarks(CLI::App& bench);
 void add_translation_benchmark(CLI::App& bench);

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "core/cores.h"
+#include "devices/choice.h"
 #include "formats/corpus.h"
 #include "output.h"
 
@@ -108,9 +109,23 @@ void add_threads_flag(CLI::App& command, int& threads) {
       ->transform(whole_number(1, kMostThreads));
 }
 
+CLI::Option* add_device_flag(CLI::App& command, std::string& device) {
+  const auto check = [](const std::string& name) -> std::string {
+    try {
+      check_device_name(name);
+      return {};
+    } catch (const Error& error) {
+      return error.what();
+    }
+  };
+  return command.add_option("--device", device, "auto, cpu, opencl[:N] or cuda[:N]")
+      ->type_name("NAME")
+      ->check(check);
+}
+
 void add_device_flags(CLI::App& command, DeviceOptions& options) {
   add_threads_flag(command, options.threads);
-  command.add_option("--device", options.device)->check(CLI::IsMember({"auto", "cpu"}));
+  add_device_flag(command, options.device);
   command
       .add_option_function<std::string>(
           "--precision",

@@ -39,6 +39,7 @@ void add_model_argument(CLI::App& command, std::string& model);
 void add_search_flags(CLI::App& command, translate::Options& options);
 void add_corpus_flags(CLI::App& command, CorpusFlags& flags);
 void add_threads_flag(CLI::App& command, int& threads);
+CLI::Option* add_device_flag(CLI::App& command, std::string& device);
 void add_device_flags(CLI::App& command, DeviceOptions& options);
 void add_shape_flags(CLI::App& command, training::ShapeOptions& options);
 void add_dropout_flags(CLI::App& command, training::DropoutOptions& dropout);

@@ -41,6 +41,7 @@ int run(int argc, char** argv) {
   lesto::cli::add_score(app);
   lesto::cli::add_eval(app);
   lesto::cli::add_corpus(app);
+  lesto::cli::add_devices(app);
   lesto::cli::add_random(app);
   CLI::App& bench = *app.add_subcommand("bench", "Measure speed on this machine");
   bench.require_subcommand(1);

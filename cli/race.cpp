@@ -37,8 +37,8 @@ std::vector<double> race(const std::vector<std::function<void()>>& runners, doub
   return best;
 }
 
-Results::Results(bool json, int threads, std::string_view unit) : as_json_(json) {
-  const std::string device = open_device({.threads = threads}).backend->description();
+Results::Results(const RaceFlags& flags, std::string_view unit) : as_json_(flags.output.json) {
+  const std::string device = open_device({flags.device, flags.threads}).backend->description();
   json_ = {{"device", device}, {"unit", unit}, {"rows", Json::array()}};
   if (!as_json_) output_.write(fmt::format("{}\n{}\n\n", device, unit));
 }
@@ -49,12 +49,12 @@ void Results::add(const Json& row) {
   for (const auto& item : row.items()) {
     const Json& value = item.value();
     if (value.is_string()) {
-      header += fmt::format("{:<26}", item.key());
-      line += fmt::format("{:<26}", value.get<std::string>());
+      header += fmt::format("{:<28}", item.key());
+      line += fmt::format("{:<28}", value.get<std::string>());
     } else {
-      header += fmt::format("{:>14}", item.key());
-      line += value.is_null() ? fmt::format("{:>14}", "-")
-                              : fmt::format("{:14.2f}", value.get<double>());
+      header += fmt::format("{:>16}", item.key());
+      line += value.is_null() ? fmt::format("{:>16}", "-")
+                              : fmt::format("{:16.2f}", value.get<double>());
     }
   }
   if (!as_json_) output_.write((json_["rows"].empty() ? header + '\n' : "") + line + '\n');

@@ -15,6 +15,7 @@ namespace lesto::cli {
 struct RaceFlags {
   double seconds = 0.5;
   int threads = 0;
+  std::string device = "cpu";
   OutputFlags output;
 };
 
@@ -42,7 +43,7 @@ std::vector<double> race(const std::vector<std::function<void()>>& runners, doub
 // one; as JSON, at the end.
 class Results {
  public:
-  Results(bool json, int threads, std::string_view unit);
+  Results(const RaceFlags& flags, std::string_view unit);
 
   void add(const Json& row);
   void finish();

@@ -65,7 +65,10 @@ void run(const TranslateFlags& flags) {
   refuse_same_file(flags);
   io::LineReader reader(flags.input, flags.encoding);
   fetch_model(flags.model);
-  translate::Translator translator(flags.model, flags.device);
+  DeviceOptions device = flags.device;
+  std::error_code not_a_file;
+  device.long_job = std::filesystem::file_size(flags.input, not_a_file) > 1 << 20 && !not_a_file;
+  translate::Translator translator(flags.model, device);
   check_nbest(flags.options.beam.value_or(translator.generation().beam));
   if (const auto warning = text::contradiction(flags.options.languages, translator.languages());
       warning && !flags.output.quiet) {

@@ -31,10 +31,10 @@ detail::Numbers<Byte> numbers_of(const Array& x) {
 // With edges, the keys are samples of their type. With no values, the bins are int64 counts.
 void reduce(const AnyInput& keys, const std::optional<Edges>& edges,
             const std::optional<AnyInput>& values, const AnyOutput& bins, int op, bool skip,
-            int threads) {
+            int threads, const std::string& device) {
   detail::Keys where{numbers_of<const std::byte>(keys)};
   if (edges) where = {where.keys, true, edges->data(), edges->shape_ptr()[0]};
-  const ReduceOptions options{static_cast<Reduce>(op), skip, threads};
+  const ReduceOptions options{static_cast<Reduce>(op), skip, threads, device};
   without_gil([&] {
     if (!values) return detail::count(where, view_as<std::int64_t>(bins), options);
     detail::reduce(where, numbers_of<const std::byte>(*values), numbers_of<std::byte>(bins),
@@ -46,7 +46,7 @@ void reduce(const AnyInput& keys, const std::optional<Edges>& edges,
 
 void bind_histogram(nb::module_& module) {
   module.def("reduce", reduce, "keys"_a, "edges"_a.none(), "values"_a.none(), "bins"_a.noconvert(),
-             "op"_a, "skip"_a, "threads"_a);
+             "op"_a, "skip"_a, "threads"_a, "device"_a);
 }
 
 }  // namespace lesto::python

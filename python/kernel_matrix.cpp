@@ -19,6 +19,7 @@ KernelOptions kernel_options(const nb::dict& given) {
   read("theta", options.theta);
   read("beta", options.beta);
   read("threads", options.threads);
+  read("device", options.device);
   return options;
 }
 
@@ -48,13 +49,14 @@ void bind_kernels_of(nb::module_& module) {
       exact, exact, exact, exact, exact);
   module.def(
       "nearest",
-      [](In x, In y, Out distances, const Matrix<std::int64_t>& indices, int metric, int threads) {
+      [](In x, In y, Out distances, const Matrix<std::int64_t>& indices, int metric, int threads,
+         const std::string& device) {
         without_gil([&] {
           nearest(view_of(x), view_of(y), view_of(distances), view_of(indices),
-                  {static_cast<Metric>(metric), threads});
+                  {static_cast<Metric>(metric), threads, device});
         });
       },
-      exact, exact, exact, exact, exact, exact);
+      exact, exact, exact, exact, exact, exact, exact);
 }
 
 }  // namespace

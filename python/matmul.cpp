@@ -22,18 +22,18 @@ BatchView<T> as_batch(const Matrices<T>& x, std::int64_t count) {
 
 template <class T>
 void multiply(const Matrices<const T>& a, const Matrices<const T>& b, const Matrices<T>& c,
-              double alpha, double beta, int threads) {
+              double alpha, double beta, int threads, const std::string& device) {
   const std::int64_t count = c.ndim() == 2 ? 1 : c.shape_ptr()[0];
   without_gil([&] {
     gemm(as_batch(a, count), as_batch(b, count), as_batch(c, count),
-         {.alpha = alpha, .beta = beta, .threads = threads});
+         {.alpha = alpha, .beta = beta, .threads = threads, .device = device});
   });
 }
 
 template <class T>
 void bind_gemm(nb::module_& module, const char* name) {
   module.def(name, multiply<T>, "a"_a.noconvert(), "b"_a.noconvert(), "c"_a.noconvert(), "alpha"_a,
-             "beta"_a, "threads"_a);
+             "beta"_a, "threads"_a, "device"_a);
 }
 
 }  // namespace

@@ -46,36 +46,47 @@ void fill_as_integers(const Bytes& out, const std::string& type, const Fill& fil
           std::uint32_t, std::uint64_t, Others...>(out, type, fill);
 }
 
-void bits(Generator& generator, const Bytes& bytes, const std::string& type, int threads) {
-  fill_as_integers<bool, Bits128>(bytes, type, [&](auto out) { generator.bits(out, {threads}); });
+void bits(Generator& generator, const Bytes& bytes, const std::string& type, int threads,
+          const std::string& device) {
+  fill_as_integers<bool, Bits128>(bytes, type, [&](auto out) {
+    generator.bits(out, {threads, device});
+  });
 }
 
-void uniform(Generator& generator, const Bytes& bytes, const std::string& type, int threads) {
+void uniform(Generator& generator, const Bytes& bytes, const std::string& type, int threads,
+             const std::string& device) {
   fill_as<Float16, float, double, std::complex<float>, std::complex<double>, char32_t>(
-      bytes, type, [&](auto out) { generator.random(out, {threads}); });
+      bytes, type, [&](auto out) {
+        generator.random(out, {threads, device});
+      });
 }
 
-void normal(Generator& generator, const Bytes& bytes, const std::string& type, int threads) {
-  fill_as<float, double>(bytes, type, [&](auto out) { generator.standard_normal(out, {threads}); });
+void normal(Generator& generator, const Bytes& bytes, const std::string& type, int threads,
+            const std::string& device) {
+  fill_as<float, double>(bytes, type, [&](auto out) {
+    generator.standard_normal(out, {threads, device});
+  });
 }
 
-void exponential(Generator& generator, const Bytes& bytes, const std::string& type, int threads) {
-  fill_as<float, double>(bytes, type,
-                         [&](auto out) { generator.standard_exponential(out, {threads}); });
+void exponential(Generator& generator, const Bytes& bytes, const std::string& type, int threads,
+                 const std::string& device) {
+  fill_as<float, double>(bytes, type, [&](auto out) {
+    generator.standard_exponential(out, {threads, device});
+  });
 }
 
 // The bounds are inclusive, and in two's complement.
 void integers(Generator& generator, std::uint64_t low, std::uint64_t high, const Bytes& bytes,
-              const std::string& type, int threads) {
+              const std::string& type, int threads, const std::string& device) {
   fill_as_integers(bytes, type, [&]<class T>(std::span<T> out) {
-    generator.integers(static_cast<T>(low), static_cast<T>(high), out, {true, threads});
+    generator.integers(static_cast<T>(low), static_cast<T>(high), out, {true, threads, device});
   });
 }
 
 void choice(Generator& generator, const Flat<const double>& weights, const Bytes& bytes,
-            const std::string& type, int threads) {
+            const std::string& type, int threads, const std::string& device) {
   fill_as<std::int64_t>(bytes, type, [&](auto out) {
-    generator.choice({weights.data(), weights.size()}, out, {threads});
+    generator.choice({weights.data(), weights.size()}, out, {threads, device});
   });
 }
 

@@ -9,6 +9,11 @@ target_compile_definitions(lesto_tests PRIVATE LESTO_SHARED="${PROJECT_SOURCE_DI
 target_compile_options(lesto_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 set_target_properties(lesto_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+find_package(CUDAToolkit QUIET)
+if(CUDAToolkit_FOUND)
+  add_subdirectory(cuda)
+endif()
+
 add_library(lesto_faults MODULE faults/preload.cpp)
 
 # Always compiled, so that it cannot rot; linked only where there is a libFuzzer.

@@ -5,7 +5,7 @@ import signal
 import pytest
 from hypothesis import settings
 
-from tests.support.program import ROOT, TATOEBA, lesto, read_lines, write_lines
+from tests.support.program import ROOT, TATOEBA, lesto, read_lines, report, write_lines
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -19,6 +19,12 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the outside test files in ../shared")
     return folder
+
+
+@pytest.fixture(scope="session")
+def opencl():
+    if "opencl" in report("devices").get("absent", {}):
+        pytest.skip("needs an OpenCL device, such as PoCL")
 
 
 @pytest.fixture(scope="session")

@@ -87,7 +87,7 @@ class TransformerOn : public testing::TestWithParam<Target> {
  protected:
   bool bf16() const { return GetParam().narrow == DType::bf16; }
 
-  std::unique_ptr<ops::Backend> backend_ = cpu::make_backend(2, GetParam().isa);
+  std::unique_ptr<ops::Backend> backend_ = GetParam().backend(2);
   nn::Workspace workspace_{*backend_, GetParam().narrow};
 };
 

@@ -3,14 +3,15 @@
 #include <concepts>
 #include <ranges>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "lesto/detail/reducer.h"
 #include "lesto/error.h"
 
-// Generalised histograms. Results have the same bits on any threads, and an Error leaves the bins
-// as they were. Numbers are 32- or 64-bit integers or floats.
+// Generalised histograms. On the CPU results have the same bits on any threads, and an Error leaves
+// the bins as they were. Numbers are 32- or 64-bit integers or floats.
 namespace lesto {
 
 enum class Reduce : std::uint8_t { add, min, max, multiply, bit_and, bit_or, bit_xor };
@@ -19,10 +20,12 @@ struct ReduceOptions {
   Reduce op = Reduce::add;
   bool skip_out_of_range = false;  // or else such an index, a negative one too, is an error
   int threads = 0;                 // at most; 0 is every core
+  std::string device = "auto";     // or "cpu", "opencl[:N]" or "cuda[:N]"
 };
 
 struct HistogramOptions {
   int threads = 0;
+  std::string device = "auto";
 };
 
 namespace detail {
@@ -107,15 +110,16 @@ template <Rows Samples, Rows Counts>
 void histogram(const Samples& x, std::span<const detail::Element<Samples>> edges, Counts&& counts,
                const HistogramOptions& options = {}) {
   detail::count(detail::keys_of(x, edges), detail::rows_of(counts),
-                {.skip_out_of_range = true, .threads = options.threads});
+                {.skip_out_of_range = true, .threads = options.threads, .device = options.device});
 }
 
 // The same, adding each one's weight.
 template <Rows Samples, Rows Weights, Rows Sums>
 void histogram(const Samples& x, std::span<const detail::Element<Samples>> edges,
                const Weights& weights, Sums&& sums, const HistogramOptions& options = {}) {
-  detail::reduce_numbers(detail::keys_of(x, edges), weights, sums,
-                         {.skip_out_of_range = true, .threads = options.threads});
+  detail::reduce_numbers(
+      detail::keys_of(x, edges), weights, sums,
+      {.skip_out_of_range = true, .threads = options.threads, .device = options.device});
 }
 
 // The edges of equal bins from low to high, as NumPy's for a `range`. T is float or double.

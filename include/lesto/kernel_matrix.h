@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <string>
 
 #include "lesto/error.h"
 #include "lesto/matrix.h"
@@ -37,8 +38,9 @@ struct KernelOptions {
   double degree = 3;
   double coef0 = 1;
   double theta = 1;
-  double beta = 2;  // above 0; it may be infinite
-  int threads = 0;  // at most; 0 is every core
+  double beta = 2;              // above 0; it may be infinite
+  int threads = 0;              // at most; 0 is every core
+  std::string device = "auto";  // or "cpu", "opencl[:N]" or "cuda[:N]"
 };
 
 // The gamma that scikit-learn's SVC calls "scale", for training rows x.
@@ -63,6 +65,7 @@ enum class Metric : std::uint8_t { euclidean, manhattan, cosine };
 struct NearestOptions {
   Metric metric = Metric::euclidean;
   int threads = 0;
+  std::string device = "auto";
 };
 
 // For each row of x the k nearest rows of y, nearest first, where both outputs are [x.rows, k]. Of

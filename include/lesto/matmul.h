@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <string>
 
 #include "lesto/error.h"
 #include "lesto/matrix.h"
@@ -16,7 +17,8 @@ struct GemmOptions {
   double beta = 0;   // if 0, c is not read
   bool transpose_a = false;
   bool transpose_b = false;
-  int threads = 0;  // at most; 0 is every core. Small products take fewer.
+  int threads = 0;              // at most; 0 is every core. Small products take fewer.
+  std::string device = "auto";  // or "cpu", "opencl[:N]" or "cuda[:N]"
 };
 
 // c = alpha a b + beta c

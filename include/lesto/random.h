@@ -30,12 +30,14 @@ concept Fillable = std::ranges::contiguous_range<R> && std::ranges::sized_range<
     std::ranges::output_range<R, std::ranges::range_value_t<R>>;
 
 struct FillOptions {
-  int threads = 0;  // at most; 0 is every core. Small fills take fewer.
+  int threads = 0;              // at most; 0 is every core. Small fills take fewer.
+  std::string device = "auto";  // or "cpu", "opencl[:N]" or "cuda[:N]"
 };
 
 struct IntegerOptions {
   bool endpoint = false;  // whether `high` may be drawn
   int threads = 0;
+  std::string device = "auto";
 };
 
 // Tandem8x32, a random-access generator by Jessica Cox (github.com/tandem-rng/spec). It is not for
@@ -71,7 +73,8 @@ class Generator {
   template <Fillable R, class T = std::ranges::range_value_t<R>>
   requires std::integral<T> || std::same_as<T, Bits128>
   void bits(R&& out, const FillOptions& options = {}) {
-    fill({std::same_as<T, bool> ? Kind::boolean : Kind::bits, options.threads}, out);
+    fill({std::same_as<T, bool> ? Kind::boolean : Kind::bits, options.threads, options.device},
+         out);
   }
 
   // Uniform in [0, 1), as Float16, float or double, or in each part of a std::complex. As char32_t,
@@ -83,7 +86,9 @@ class Generator {
       random(std::span(parts, 2 * std::ranges::size(out)), options);
     } else {
       static_assert(kIsReal<T> || std::same_as<T, Float16> || std::same_as<T, char32_t>);
-      fill({std::same_as<T, char32_t> ? Kind::character : Kind::uniform, options.threads}, out);
+      fill({std::same_as<T, char32_t> ? Kind::character : Kind::uniform, options.threads,
+            options.device},
+           out);
     }
   }
 
@@ -91,20 +96,20 @@ class Generator {
   template <Fillable R>
   void standard_normal(R&& out, const FillOptions& options = {}) {
     static_assert(kIsReal<std::ranges::range_value_t<R>>);
-    fill({Kind::normal, options.threads}, out);
+    fill({Kind::normal, options.threads, options.device}, out);
   }
 
   template <Fillable R>
   void standard_exponential(R&& out, const FillOptions& options = {}) {
     static_assert(kIsReal<std::ranges::range_value_t<R>>);
-    fill({Kind::exponential, options.threads}, out);
+    fill({Kind::exponential, options.threads, options.device}, out);
   }
 
   // Uniform in [low, high), without bias. The elements' type must hold every such value.
   template <Fillable R, std::integral T = std::ranges::range_value_t<R>>
   void integers(std::integral auto low, std::integral auto high, R&& out,
                 const IntegerOptions& options = {}) {
-    fill({Kind::bounded, options.threads, static_cast<std::uint64_t>(low),
+    fill({Kind::bounded, options.threads, options.device, static_cast<std::uint64_t>(low),
           largest_offset<T>(low, high, options)},
          out);
   }
@@ -141,6 +146,7 @@ class Generator {
   struct Request {
     Kind kind;
     int threads;
+    const std::string& device;
     std::uint64_t low = 0;
     std::uint64_t most = 0;  // above `low`
   };

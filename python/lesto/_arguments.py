@@ -70,11 +70,6 @@ def thread_count(threads: int | None) -> int:
     return 0 if threads is None else whole("threads", threads, 1, 1024)
 
 
-def check_device(device: str) -> None:
-    if device not in ("auto", "cpu"):
-        raise Error(f"there is no device {device!r}: this release runs on the CPU only")
-
-
 def languages(value: Iterable[str] | str | None) -> list[str]:
     if value is None:
         return []

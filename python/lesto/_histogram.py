@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lesto import _lesto
-from lesto._arguments import check_device, one_of, thread_count, whole
+from lesto._arguments import one_of, text, thread_count, whole
 from lesto._arrays import (
     Array,
     check_output,
@@ -80,7 +80,6 @@ def reduce_by_index(
     There are `size` bins, or as many as the largest index needs. An empty one holds the operator's
     identity. With `out`, the values are combined into what that holds.
     """
-    check_device(device)
     code = _OPERATORS.index(one_of("op", op, _OPERATORS))
     indices = _indices(indices)
     given = None if out is None else output_array(out)
@@ -104,6 +103,7 @@ def reduce_by_index(
             code,
             bool(skip_out_of_range),
             thread_count(threads),
+            text("device", device),
         )
     return result if out is None else out
 
@@ -142,7 +142,6 @@ def histogram(
     device: str = "auto",
 ) -> tuple[Any, Array]:
     """The counts, or sums of weights, and the edges, as numpy.histogram gives them."""
-    check_device(device)
     x = input_array("x", x)
     _widened("x", x.dtype, np.float32)
     if weights is not None:
@@ -169,6 +168,15 @@ def histogram(
                 np.nan
             )  # a float might round them in
         rows = None if weights is None else weights[piece, None].astype(sums.dtype, copy=False)
-        _lesto.reduce(samples, common_edges, rows, sums, 0, True, thread_count(threads))
+        _lesto.reduce(
+            samples,
+            common_edges,
+            rows,
+            sums,
+            0,
+            True,
+            thread_count(threads),
+            text("device", device),
+        )
     result[...] = sums[:, 0]
     return result if out is None else out, edges

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from lesto import _lesto
-from lesto._arguments import check_device, one_of, real, thread_count, whole, wrong_type
+from lesto._arguments import one_of, real, text, thread_count, whole, wrong_type
 from lesto._arrays import Array, input_array, output_of, writing
 from lesto._lesto import Error
 
@@ -49,12 +49,13 @@ def _rows(x: object, y: object) -> tuple[Array, Array]:
 
 
 def _settings(
-    kernel: str, parameters: dict[str, object], y: Array, threads: int | None
+    kernel: str, parameters: dict[str, object], y: Array, threads: int | None, device: str
 ) -> dict[str, object]:
     kernel = one_of("kernel", "poly" if kernel == "polynomial" else kernel, _KERNELS)
     settings: dict[str, object] = {
         "kernel": list(_KERNELS).index(kernel),
         "threads": thread_count(threads),
+        "device": text("device", device),
     }
     for name, value in parameters.items():
         if name not in _KERNELS[kernel]:
@@ -84,9 +85,8 @@ def kernel_matrix(
     Names and defaults are scikit-learn's, where it has them. gamma="scale" is SVC's, with `y` as
     the training rows.
     """
-    check_device(device)
     x, y = _rows(x, y)
-    settings = _settings(kernel, dict(parameters), y, threads)
+    settings = _settings(kernel, dict(parameters), y, threads, device)
     result = output_of(out, (len(x), len(y)), x.dtype)
     with writing(result) as matrix:
         _lesto.kernel_matrix(x, y, matrix, settings)
@@ -105,12 +105,11 @@ def kernel_matvec(
     **parameters: float | str | None,
 ) -> Any:
     """kernel_matrix(x, y) @ v for a vector or matrix `v`, without storing the kernel matrix."""
-    check_device(device)
     x, y = _rows(x, y)
     v = _reals("v", v).astype(x.dtype, copy=False)
     if v.ndim not in (1, 2) or len(v) != len(y):
         raise Error(f"v: expected a vector or matrix of {len(y)} rows, got {v.shape}")
-    settings = _settings(kernel, dict(parameters), y, threads)
+    settings = _settings(kernel, dict(parameters), y, threads, device)
     result = output_of(out, (len(x), *v.shape[1:]), x.dtype)
     with writing(result) as product:
         if v.ndim == 1:
@@ -133,7 +132,6 @@ def nearest(
 
     Of equally near rows the lower index comes first.
     """
-    check_device(device)
     x, y = _rows(x, y)
     code = _METRICS[one_of("metric", metric, _METRICS)]
     shape = (len(x), whole("k", k, 0, len(y)))
@@ -142,7 +140,9 @@ def nearest(
     given = out or (None, None)
     result = output_of(given[0], shape, x.dtype), output_of(given[1], shape, np.dtype(np.int64))
     with writing(result[0]) as distances, writing(result[1]) as indices:
-        _lesto.nearest(x, y, distances, indices, code, thread_count(threads))
+        _lesto.nearest(
+            x, y, distances, indices, code, thread_count(threads), text("device", device)
+        )
     return (
         result[0] if given[0] is None else given[0],
         result[1] if given[1] is None else given[1],

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from lesto import _lesto
-from lesto._arguments import check_device, real, thread_count
+from lesto._arguments import real, text, thread_count
 from lesto._arrays import Array, input_array, output_of, writing
 from lesto._lesto import Error
 
@@ -39,7 +39,6 @@ def gemm(
     device: str = "auto",
 ) -> Any:
     """Puts alpha * a @ b + beta * out into `out`. With a beta of 0, `out` is not read."""
-    check_device(device)
     a, b = input_array("a", a), input_array("b", b)
     shape = _product_shape(a, b)
     if out is None and beta != 0:
@@ -50,7 +49,15 @@ def gemm(
             b, c = b[:, None], c[..., None]
         if a.ndim == 1:
             a, c = a[None], c[..., None, :]
-        _KERNELS[a.dtype](a, b, c, real("alpha", alpha), real("beta", beta), thread_count(threads))
+        _KERNELS[a.dtype](
+            a,
+            b,
+            c,
+            real("alpha", alpha),
+            real("beta", beta),
+            thread_count(threads),
+            text("device", device),
+        )
     return out if out is not None else result if shape else result[()]
 
 

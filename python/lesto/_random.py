@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from lesto import _lesto
-from lesto._arguments import check_device, thread_count, whole
+from lesto._arguments import text, thread_count, whole
 from lesto._arrays import Array, check_output, input_array, output_array, writing
 from lesto._lesto import Error
 
@@ -131,15 +131,19 @@ class Generator:
 
     def _fill(
         self,
-        kernel: Callable[[Array, str, int], None],
+        kernel: Callable[[Array, str, int, str], None],
         target: Array,
         threads: int | None,
         device: str,
     ) -> Array:
-        check_device(device)
         code = f"{target.dtype.kind}{target.itemsize}"
         with self._lock, writing(target, contiguous=True) as array:
-            kernel(array.reshape(-1).view(np.uint8), code, thread_count(threads))
+            kernel(
+                array.reshape(-1).view(np.uint8),
+                code,
+                thread_count(threads),
+                text("device", device),
+            )
         return target
 
     def bits(
@@ -217,7 +221,6 @@ class Generator:
             raise Error(f"expected low below high, got {low} and {high}")
         last = whole(f"high for {target.dtype.name}", high, low + past, limits.max + past) - past
         if size is None and out is None:
-            check_device(device)
             with self._lock:
                 return target.dtype.type(low + self._core.up_to(last - low))
         kernel = partial(self._core.integers, low & _WORD, last & _WORD)

@@ -6,7 +6,6 @@ namespace lesto {
 namespace {
 
 constexpr Index kAlignment = 128;
-constexpr Index kChunkBytes = Index{64} << 20;
 
 }  // namespace
 
@@ -17,7 +16,7 @@ View Arena::take(Index rows, Index cols, DType type) {
   }
   if (top_.chunk == chunks_.size()) {
     // Headroom, so that a request that grows a little with each step still fits next time.
-    chunks_.push_back(allocate_(std::max(kChunkBytes, checked_product(bytes / 4 + 1, 5))));
+    chunks_.push_back(allocate_(std::max(chunk_bytes_, checked_product(bytes / 4 + 1, 5))));
   }
   const View view{chunks_[top_.chunk].get(), top_.used, rows, cols, cols, type};
   top_.used += round_up(bytes, kAlignment);

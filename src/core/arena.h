@@ -19,7 +19,10 @@ class Arena {
  public:
   using Allocator = std::function<std::unique_ptr<Buffer>(Index bytes)>;
 
-  explicit Arena(Allocator allocate) : allocate_(std::move(allocate)) {}
+  static constexpr Index kChunkBytes = Index{64} << 20;
+
+  explicit Arena(Allocator allocate, Index chunk_bytes = kChunkBytes)
+      : allocate_(std::move(allocate)), chunk_bytes_(chunk_bytes) {}
 
   // The contents are undefined.
   View take(Index rows, Index cols, DType type);
@@ -41,6 +44,7 @@ class Arena {
 
  private:
   Allocator allocate_;
+  Index chunk_bytes_;
   std::vector<std::unique_ptr<Buffer>> chunks_;
   Mark top_;
 };

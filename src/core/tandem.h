@@ -89,6 +89,7 @@ class Bounded {
   explicit constexpr Bounded(Word most)
       : most_(most), rejected_(~most == 0 ? 0 : ~most % (most + 1)) {}
 
+  constexpr Word rejected() const { return rejected_; }
   constexpr bool accepts(Word x) const { return static_cast<Word>(product(x)) >= rejected_; }
   constexpr Word value(Word x) const { return static_cast<Word>(product(x) >> (8 * sizeof(Word))); }
 

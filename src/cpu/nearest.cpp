@@ -19,10 +19,7 @@ struct Neighbour {
 template <class T>
 void nearest(const Context& context, MatrixView<const T> x, MatrixView<const T> y,
              MatrixView<T> distances, MatrixView<std::int64_t> indices, Metric metric) {
-  const Kernel kernel = metric == Metric::cosine      ? Kernel::cosine
-                        : metric == Metric::manhattan ? Kernel::laplacian
-                                                      : Kernel::rbf;
-  const PairSums<T> sums(context, x, y, {.kernel = kernel});
+  const PairSums<T> sums(context, x, y, {.kernel = kernel_for(metric)});
   const Index k = indices.cols;
   if (x.rows == 0 || k == 0) return;
   const bool squared = metric == Metric::euclidean && !sums.function().rooted;

@@ -22,12 +22,6 @@ struct Extreme {
   }
 };
 
-template <class T, class Byte>
-MatrixView<T> typed(const MatrixView<Byte>& x) {
-  constexpr Index kSize = sizeof(T);
-  return {reinterpret_cast<T*>(x.data), x.rows, x.cols, x.row_stride / kSize, x.col_stride / kSize};
-}
-
 }  // namespace
 
 void reduce(const Context& context, const detail::Keys& keys,
@@ -37,7 +31,7 @@ void reduce(const Context& context, const detail::Keys& keys,
                         T, Accumulator identity, Operator op,
                         detail::Order order = detail::Order::any) {
     const detail::ReducerOf<T, Accumulator, Operator> reducer(
-        typed<const T>(values.bytes), typed<T>(bins.bytes), identity, op, order);
+        ops::typed<const T>(values.bytes), ops::typed<T>(bins.bytes), identity, op, order);
     reduce(context, keys, reducer, options.skip_out_of_range);
   };
   with_number(bins.type, [&]<class T>(T number) {
@@ -49,9 +43,7 @@ void reduce(const Context& context, const detail::Keys& keys,
     if constexpr (std::is_floating_point_v<T>) {
       if (options.op == Reduce::add) return with(number, -0.0, std::plus());
       // In groups, one part of an ordinary product could overflow while another vanished.
-      if (options.op == Reduce::multiply)
-        return with(number, 1.0, std::multiplies(), detail::Order::serial);
-      fail("reduce_by_index: expected integers for and, or and xor, got floats");
+      with(number, 1.0, std::multiplies(), detail::Order::serial);
     } else {
       using Bits = std::make_unsigned_t<T>;  // which wraps, to the same bits
       if (options.op == Reduce::add) return with(Bits(), Bits{0}, std::plus());

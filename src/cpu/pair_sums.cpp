@@ -91,11 +91,11 @@ PairSums<T>::PairSums(const Context& context, MatrixView<const T> x, MatrixView<
   if (!same) ordinary &= check_values(context, "y", y, may_be_negative);
   function_.rooted = !ordinary && function_.term.kind == Term::Kind::squared;
   if (options.kernel == Kernel::cosine) {
-    x = normalised(context, x, x_copy_);
-    y = same ? x : normalised(context, y, y_copy_);
+    x_ = normalised(context, x, x_copy_);
+    y_ = same ? x_ : normalised(context, y, y_copy_);
   }
-  left_.emplace(x);
-  right_.emplace(y.transposed());
+  left_.emplace(x_);
+  right_.emplace(y_.transposed());
 }
 
 // A sum that has overflowed, or may have lost its terms, is taken again in a wider type.

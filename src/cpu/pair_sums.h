@@ -25,6 +25,9 @@ class PairSums {
   void sweep(Range rows, Range cols, const decltype(BlockedProduct::finish)& finish,
              ConstView touched = {}) const;
 
+  // As they are summed.
+  MatrixView<const T> x() const { return x_; }
+  MatrixView<const T> y() const { return y_; }
   const KernelFunction& function() const { return function_; }
 
  private:

@@ -4,6 +4,8 @@
 
 #include "core/cores.h"
 #include "cpu/backend.h"
+#include "devices/choice.h"
+#include "gpu/backend.h"
 
 namespace lesto {
 
@@ -17,11 +19,10 @@ Precision precision_named(std::string_view name) {
 
 Device open_device(const DeviceOptions& options) {
   check_range("threads", options.threads, 0, kMostThreads);
-  if (options.device != "auto" && options.device != "cpu") {
-    fail("there is no device '{}': this release runs on the CPU only", options.device);
-  }
+  gpu::Session* session = gpu_for(options.device, options.long_job);
   const int threads = options.threads > 0 ? options.threads : available_cores();
-  Device device{cpu::make_backend(threads, cpu::chosen_isa())};
+  Device device{session != nullptr ? gpu::make_backend(*session)
+                                   : cpu::make_backend(threads, cpu::chosen_isa())};
   if (options.precision == Precision::automatic) device.narrow = device.backend->fastest_type();
   const bool int8 = options.precision == Precision::int8;
   if (options.precision == Precision::bf16 || int8) device.narrow = DType::bf16;

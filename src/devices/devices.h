@@ -18,6 +18,7 @@ struct DeviceOptions {
   std::string device = "auto";
   int threads = 0;  // 0 is every core that the process may use
   Precision precision = Precision::automatic;
+  bool long_job = false;  // so that "auto" may take a GPU
 };
 
 // A back end, and how it is to compute.

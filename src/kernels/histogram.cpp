@@ -2,15 +2,14 @@
 
 #include "cpu/locator.h"
 #include "cpu/reduce.h"
+#include "gpu/histogram.h"
 #include "kernels/arguments.h"
 #include "kernels/host.h"
 
 namespace lesto {
 namespace {
 
-Index bytes_in(detail::Number type) {
-  return cpu::with_number(type, []<class T>(T) -> Index { return sizeof(T); });
-}
+using ops::bytes_in;
 
 void check_edges(const detail::Keys& keys, Index bins) {
   if (keys.edge_count < 2 || keys.edge_count != bins + 1) {
@@ -55,6 +54,13 @@ void detail::reduce(const Keys& keys, const Reducer& reducer, const ReduceOption
 void detail::reduce(const Keys& keys, const Numbers<const std::byte>& values,
                     const Numbers<std::byte>& bins, const ReduceOptions& options) {
   check_histogram(keys, values.bytes, bins.bytes, bytes_in(bins.type));
+  const bool floats = bins.type >= Number::f32;
+  if (floats && options.op >= Reduce::bit_and)
+    fail("reduce_by_index: expected integers for and, or and xor, got floats");
+  // To send the items takes longer than to sum them. A product of floats must be taken in order.
+  gpu::Session* session = gpu_for(options.device, false);
+  if (session != nullptr && !(floats && options.op == Reduce::multiply))
+    return gpu::reduce(*session, keys, values, bins, options);
   cpu::reduce(kernels::host_context(options.threads), keys, values, bins, options);
 }
 

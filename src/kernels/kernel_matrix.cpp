@@ -3,7 +3,9 @@
 #include <cfloat>
 
 #include "cpu/nearest.h"
+#include "cpu/pair_sums.h"
 #include "cpu/pairwise.h"
+#include "gpu/pairwise.h"
 #include "kernels/arguments.h"
 #include "kernels/host.h"
 
@@ -43,11 +45,27 @@ void check_matrix(const MatrixView<const T>& x, const MatrixView<const T>& y,
   check_shape("out", out, x.rows, y.rows);
 }
 
+// Gives `work` a gpu::Pairwise, if that is where it belongs. Values too large or small to square
+// are left to the CPU, which has wider types.
+template <class T, class Work>
+bool ran_on_gpu(MatrixView<const T> x, MatrixView<const T> y, const KernelOptions& options,
+                bool stored, const Work& work) {
+  const cpu::Context context = kernels::host_context(options.threads);
+  gpu::Session* session =
+      kernels::gpu_for_sums<T>(options.device, context, x.rows, y.rows, x.cols, 1, stored);
+  if (session == nullptr) return false;
+  const cpu::PairSums<T> checked(context, x, y, options);
+  if (checked.function().rooted) return false;
+  work(gpu::Pairwise<T>{*session, checked.x(), checked.y(), checked.function()});
+  return true;
+}
+
 template <class T>
 void fill_matrix(MatrixView<const T> x, MatrixView<const T> y, MatrixView<T> out,
                  const KernelOptions& options) {
   check_matrix(x, y, out);
   check_parameters(options);
+  if (ran_on_gpu(x, y, options, true, [&](const auto& pairs) { pairs.kernel_matrix(out); })) return;
   cpu::Pairwise<T>{kernels::host_context(options.threads), x, y}.kernel_matrix(out, options);
 }
 
@@ -59,6 +77,8 @@ void multiply_unstored(MatrixView<const T> x, MatrixView<const T> y, MatrixView<
   check_shape("v", v, y.rows, v.cols);
   check_shape("out", out, x.rows, v.cols);
   check_parameters(options);
+  if (ran_on_gpu(x, y, options, false, [&](const auto& pairs) { pairs.kernel_matvec(v, out); }))
+    return;
   cpu::Pairwise<T>{kernels::host_context(options.threads), x, y}.kernel_matvec(v, out, options);
 }
 
@@ -72,6 +92,11 @@ void find_nearest(MatrixView<const T> x, MatrixView<const T> y, MatrixView<T> di
   check_shape("indices", indices, x.rows, distances.cols);
   if (indices.cols > y.rows)
     fail("k: expected at most the {} rows of y, got {}", y.rows, indices.cols);
+  const KernelOptions sums{.kernel = cpu::kernel_for(options.metric),
+                           .threads = options.threads,
+                           .device = options.device};
+  if (ran_on_gpu(x, y, sums, false, [&](const auto& pairs) { pairs.nearest(distances, indices); }))
+    return;
   cpu::nearest(kernels::host_context(options.threads), x, y, distances, indices, options.metric);
 }
 

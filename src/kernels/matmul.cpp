@@ -1,6 +1,7 @@
 #include "lesto/matmul.h"
 
 #include "cpu/strided.h"
+#include "gpu/multiply.h"
 #include "kernels/arguments.h"
 #include "kernels/host.h"
 
@@ -26,8 +27,14 @@ void multiply(BatchView<const T> a, BatchView<const T> b, BatchView<T> c,
   if (options.transpose_a) a.first = a.first.transposed();
   if (options.transpose_b) b.first = b.first.transposed();
   check(a, b, c);
-  cpu::multiply<T>(kernels::host_context(options.threads),
-                   {a, b, c, static_cast<T>(options.alpha), static_cast<T>(options.beta)});
+  const cpu::Context context = kernels::host_context(options.threads);
+  const auto alpha = static_cast<T>(options.alpha), beta = static_cast<T>(options.beta);
+  gpu::Session* session = kernels::gpu_for_sums<T>(options.device, context, c.count * c.first.rows,
+                                                   c.first.cols, a.first.cols, b.count, true);
+  if (session == nullptr) return cpu::multiply<T>(context, {a, b, c, alpha, beta});
+  const gpu::Multiplication<T> product(*session, a, b, c, alpha, beta);
+  product.launch();
+  product.fetch();
 }
 
 }  // namespace

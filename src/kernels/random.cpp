@@ -4,6 +4,8 @@
 #include <ostream>
 
 #include "cpu/loops.h"
+#include "devices/choice.h"
+#include "gpu/fills.h"
 #include "kernels/host.h"
 
 namespace lesto {
@@ -14,8 +16,10 @@ bool is_chunk_length(std::uint64_t length) {
 }
 
 // Runs `fill` from `position` on, and returns the position after it.
-std::uint64_t run_from(std::uint64_t position, ops::RandomFill fill, void* out, int threads) {
+std::uint64_t run_from(std::uint64_t position, ops::RandomFill fill, void* out, int threads,
+                       const std::string& device) {
   const cpu::Context context = kernels::host_context(threads);
+  gpu::Session* session = gpu_for(device, false);  // the CPU fills memory faster than a bus does
   const bool stays_if_empty = fill.draw == ops::Draw::bounded ||
                               fill.draw == ops::Draw::exponential || fill.elements_together() == 2;
   if (fill.count == 0 && stays_if_empty) return position;
@@ -26,7 +30,7 @@ std::uint64_t run_from(std::uint64_t position, ops::RandomFill fill, void* out, 
     fail("the stream ends at bit 2^64, and {} draws from bit {} would pass it", draws, position);
   }
   fill.start = first * width;
-  cpu::run(context, fill, out);
+  session != nullptr ? gpu::run(*session, fill, out) : cpu::run(context, fill, out);
   return (first + draws) * width;
 }
 
@@ -81,7 +85,7 @@ void Generator::fill(const Request& request, void* out, std::size_t count,
                              .element_bytes = static_cast<Index>(element_bytes),
                              .low = request.low,
                              .most = request.most};
-  position_ = run_from(position_, fill, out, request.threads);
+  position_ = run_from(position_, fill, out, request.threads, request.device);
 }
 
 void Generator::choice(std::span<const double> weights, std::span<std::int64_t> out,
@@ -94,7 +98,7 @@ void Generator::choice(std::span<const double> weights, std::span<std::int64_t> 
                              .draw = ops::Draw::choice,
                              .element_bytes = sizeof out[0],
                              .table = &table};
-  position_ = run_from(position_, fill, out.data(), options.threads);
+  position_ = run_from(position_, fill, out.data(), options.threads, options.device);
 }
 
 void Generator::load_row(std::uint64_t row) {

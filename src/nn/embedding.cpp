@@ -62,11 +62,10 @@ void Embedding::backward(Pass& pass, Side side, const Saved& saved, View d_out) 
   pass.lap(Part::embedding, Phase::backward);
 }
 
-// A block of logits should fit the last cache. But each block reads the whole table and adds to its
-// whole gradient, so it has at least as many rows as the table is wide.
-Index Embedding::block_rows(DType logits) const {
-  constexpr Index kBlockBytes = Index{8} << 20;
-  return round_up(std::max(output_.cols, kBlockBytes / (output_.rows * size_of(logits))), 16);
+// A block of logits should be of the size that the device likes. But each block reads the whole
+// table and adds to its whole gradient, so it has at least as many rows as the table is wide.
+Index Embedding::block_rows(DType logits, Index bytes) const {
+  return round_up(std::max(output_.cols, bytes / (output_.rows * size_of(logits))), 16);
 }
 
 // Each row starts on a cache line, whatever the vocabulary's size.
@@ -90,7 +89,7 @@ View Embedding::losses(Pass& pass, ConstView x, Tokens targets, double smoothing
   const ops::Operand table = pass.training() ? packed({pass.parameters[output_]}) : ops::Operand();
   // Narrow logits will do for a gradient, but a score deserves all its digits.
   const DType type = pass.training() ? x.type : losses.type;
-  const Index block = std::min(x.rows, block_rows(type));
+  const Index block = std::min(x.rows, block_rows(type, pass.backend.block_bytes()));
   const View room = logits_room(pass, block, type);
 
   for (Index first = 0; first < x.rows; first += block) {

@@ -34,7 +34,7 @@ class Embedding {
   void predict(Pass& pass, ConstView x, ConstView bias, View log_probabilities, View ids) const;
 
  private:
-  Index block_rows(DType logits) const;
+  Index block_rows(DType logits, Index bytes) const;
   View logits_room(Pass& pass, Index rows, DType type) const;
 
   double scale_;

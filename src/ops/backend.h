@@ -34,6 +34,9 @@ class Backend {
   // multiply-add.
   virtual double measure_peak(DType type) = 0;
 
+  // How large a result that is used at once and then dropped should be: here, to fit the last
+  // cache.
+  virtual Index block_bytes() const { return Index{8} << 20; }
   // What can still be allocated.
   virtual Index free_bytes() const { return free_memory(); }
   // The contents are undefined.
@@ -41,6 +44,8 @@ class Backend {
   // Copy all of a contiguous view, as it is stored.
   virtual void write(View to, const void* from) = 0;
   virtual void read(ConstView from, void* to) = 0;
+  // Whether calls return before their work is done.
+  virtual bool queues() const { return false; }
   // Waits for queued work.
   virtual void finish() {}
 

@@ -23,6 +23,11 @@ struct AliasTable {
   std::vector<Column> columns;
 };
 
+// The purposes of the keys whose children are the side streams.
+inline constexpr std::uint64_t kNormalSides = 0x4e524d3634;
+inline constexpr std::uint64_t kBoundedSides = 0x424c573332;
+inline constexpr std::uint64_t kWideBoundedSides = 0x424c573634;
+
 // What an element is made of its draw.
 enum class Draw : std::uint8_t {
   boolean,

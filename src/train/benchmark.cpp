@@ -23,17 +23,28 @@ Measurement measure_steps(const Device& device, nn::Architecture architecture,
     return ids;
   };
   nn::Batch batch;
-  for (Index step = 0; step <= workload.steps; ++step) {
-    if (step == 1) profiler = {};
-    batch = {};
-    while (batch.size() < workload.sentences) {
-      const std::vector<std::int32_t> source = random_sentence();
-      batch.add(source, random_sentence());
+  const auto time_steps = [&](Index count) {
+    std::vector<double> seconds;
+    while (std::ssize(seconds) < count) {
+      batch = {};
+      while (batch.size() < workload.sentences) {
+        const std::vector<std::int32_t> source = random_sentence();
+        batch.add(source, random_sentence());
+      }
+      const Stopwatch watch;
+      trainer.step({&batch, 1}, 1e-4);
+      seconds.push_back(watch.seconds());
     }
-    trainer.step({&batch, 1}, 1e-4);
-  }
-  return {profiler.summary(), nn::training_operations(architecture, batch),
-          network.parameters().trainable_count()};
+    return trimmed_timing(std::move(seconds)).mean_ms;
+  };
+  time_steps(1);
+  profiler = {};
+  time_steps(workload.steps);
+  const Profile profile = profiler.summary();
+  trainer.stop_profiling();
+  return {profile,
+          device.backend->queues() ? time_steps(workload.steps) : profile.step.total.mean_ms,
+          nn::training_operations(architecture, batch), network.parameters().trainable_count()};
 }
 
 }  // namespace lesto::training

@@ -14,6 +14,7 @@ struct Workload {
 
 struct Measurement {
   Profile profile;
+  double step_ms = 0;  // on a device that queues, of further steps that do not wait after each part
   double operations = 0;  // of one step
   Index parameters = 0;
 };

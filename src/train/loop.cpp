@@ -12,7 +12,6 @@ namespace lesto::training {
 namespace {
 
 constexpr double kSecondsBetweenCheckpoints = 300;
-constexpr Index kProfiledSteps = 200;  // unless all are asked for
 
 class Loop : RunParts {
  public:
@@ -30,9 +29,11 @@ class Loop : RunParts {
 
   Report run() {
     if (options.init && progress_.steps == 0) validate();  // the start is a candidate
+    // To time the parts of a step is to wait for each, which slows a device that queues.
+    const Index profiled_steps = device.backend->queues() ? 20 : 200;
     for (Index taken = 1; stopped_.empty(); ++taken) {
       step();
-      if (taken == kProfiledSteps && !options.profile) trainer_.stop_profiling();
+      if (taken == profiled_steps && !options.profile) trainer_.stop_profiling();
       const bool interrupted = callbacks.interrupted();
       callbacks.stepped(progress_);
       if (!stopped_.empty() || validation_due()) validate();

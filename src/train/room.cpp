@@ -18,16 +18,17 @@ Index weight_bytes(const nn::Architecture& architecture) {
 
 // What a pass takes from the arena: all that the layers keep for their backward halves, and the
 // temporaries of one. A pass that does not train keeps no more than one layer's.
-Index pass_bytes(const nn::Architecture& architecture, Index narrow, Index source, Index target,
-                 bool training) {
-  const Index width = architecture.width;
+Index pass_bytes(const nn::Architecture& architecture, const Device& device, Index source,
+                 Index target, bool training) {
+  const Index width = architecture.width, narrow = size_of(device.narrow);
   const Index hidden = architecture.activation == ops::Activation::relu ? 1 : 2;
   const auto stack = [&](const nn::StackShape& shape, Index tokens, Index kept, Index memory) {
     const Index layer = tokens * (kept * width + hidden * shape.inner) + memory * 2 * width;
     return narrow * ((training ? shape.layers : 0) * layer + tokens * (8 * width + shape.inner)) +
            12 * tokens * width;
   };
-  const Index logits = std::max<Index>(8 << 20, 4 * width * architecture.vocabulary);
+  const Index logits =
+      std::max<Index>(device.backend->block_bytes(), 4 * width * architecture.vocabulary);
   const Index packed_tables = 2 * narrow * width * architecture.vocabulary;
   return stack(architecture.encoder, source, 8, 0) +
          stack(architecture.decoder, target, 12, source) + logits + packed_tables;
@@ -35,8 +36,8 @@ Index pass_bytes(const nn::Architecture& architecture, Index narrow, Index sourc
 
 }  // namespace
 
-Index memory_needed(const nn::Architecture& architecture, DType narrow, const Recipe& recipe,
-                    const TokenFile& corpus) {
+Index memory_needed(const nn::Architecture& architecture, const Device& device,
+                    const Recipe& recipe, const TokenFile& corpus) {
   constexpr Index kValidationTokens = 1536;  // of each side
   constexpr Index kSpare = 160 << 20;  // the threads' packing buffers, and the arena's loose ends
   const Index target = std::clamp(recipe.batch_tokens, corpus.longest(),
@@ -44,9 +45,9 @@ Index memory_needed(const nn::Architecture& architecture, DType narrow, const Re
   const double ratio =
       static_cast<double>(corpus.source_tokens()) / static_cast<double>(corpus.target_tokens());
   const Index source = std::llround(std::min(2.0, 1.1 * ratio) * static_cast<double>(target));
-  const Index pass = std::max(
-      pass_bytes(architecture, size_of(narrow), source, target, true),
-      pass_bytes(architecture, size_of(narrow), kValidationTokens, kValidationTokens, false));
+  const Index pass =
+      std::max(pass_bytes(architecture, device, source, target, true),
+               pass_bytes(architecture, device, kValidationTokens, kValidationTokens, false));
   // Weights, gradients, Adam's two means, the best weights, and one table on its way to a file.
   const Index lasting = (recipe.keeps_best ? 5 : 4) * weight_bytes(architecture) +
                         4 * architecture.width * architecture.vocabulary;
@@ -54,12 +55,14 @@ Index memory_needed(const nn::Architecture& architecture, DType narrow, const Re
   return lasting + pass + pass / 8 + batches + kSpare;
 }
 
-void check_memory(Index free, const nn::Architecture& architecture, DType narrow,
-                  const Recipe& recipe, const TokenFile& corpus, bool shape_is_fixed) {
-  const Index needed = memory_needed(architecture, narrow, recipe, corpus);
+void check_memory(const Device& device, const nn::Architecture& architecture, const Recipe& recipe,
+                  const TokenFile& corpus, bool shape_is_fixed) {
+  const Index free = device.backend->free_bytes();
+  const Index needed = memory_needed(architecture, device, recipe, corpus);
   if (needed <= free) return;
   const auto refuse = [&](std::string_view advice) {
-    fail("this run needs about {} of memory, and {} is free; {}", in_units(needed), in_units(free),
+    fail("this run needs about {} of memory{}, and {} is free; {}", in_units(needed),
+         device.backend->queues() ? " on " + device.backend->description() : "", in_units(free),
          advice);
   };
   // The same update in more, smaller batches. Nothing if none is small enough.
@@ -67,12 +70,12 @@ void check_memory(Index free, const nn::Architecture& architecture, DType narrow
     constexpr Index kLeastTokens = 128;
     Recipe smaller = recipe;
     smaller.batch_tokens = std::min(recipe.batch_tokens, corpus.target_tokens());
-    while (memory_needed(shape, narrow, smaller, corpus) > free) {
+    while (memory_needed(shape, device, smaller, corpus) > free) {
       if (smaller.batch_tokens < 2 * kLeastTokens) return std::nullopt;
       smaller.batch_tokens /= 2;
       smaller.accumulate = std::min<Index>(2 * smaller.accumulate, 10'000);
     }
-    if (memory_needed(shape, narrow, recipe, corpus) <= free) return "";
+    if (memory_needed(shape, device, recipe, corpus) <= free) return "";
     return fmt::format(" --batch-tokens {} --accumulate {}", smaller.batch_tokens,
                        smaller.accumulate);
   };

@@ -11,6 +11,12 @@
 namespace lesto::training {
 namespace {
 
+Device open_for(const Options& options) {
+  DeviceOptions device = options.device;
+  device.long_job = options.steps.value_or(INT64_MAX) >= 200 && options.minutes.value_or(1) >= 0.5;
+  return open_training_device(device);
+}
+
 // From files to a saved model. Each stage leaves in a member what the later ones need.
 class Run {
  public:
@@ -18,7 +24,7 @@ class Run {
       const TrainCallbacks& callbacks)
       : options_(options),
         callbacks_(logged(callbacks)),
-        device_(open_training_device(options.device)),
+        device_(open_for(options)),
         start_(options.init ? std::optional<model::Folder>(*options.init) : std::nullopt),
         folder_(options.out, options.resume),
         checkpoints_(folder_, callbacks_.note),
@@ -151,8 +157,7 @@ class Run {
 
   // Says what will be done, once it is known to fit.
   void announce(const nn::Architecture& architecture) {
-    check_memory(device_.backend->free_bytes(), architecture, device_.narrow, state_.recipe,
-                 data_->training, start_.has_value());
+    check_memory(device_, architecture, state_.recipe, data_->training, start_.has_value());
     check_disk(folder_.path(), architecture, callbacks_.note);
     facts_ = {{"Corpus", fmt::format("{} pairs with {} target tokens, and {} pairs to validate on",
                                      data_->training.size(), data_->training.target_tokens(),

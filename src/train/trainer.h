@@ -52,7 +52,8 @@ class Trainer {
   Dropout dropout_;
   tandem::Key key_;
   Profiler* profiler_;
-  ops::Tensor state_;  // rows: gradients, their mean, their mean square
+  ops::Tensor state_;   // rows: gradients, their mean, their mean square
+  ops::Tensor totals_;  // of a step: its loss, and the squares of its gradients
   Index steps_ = 0;
   Index updates_ = 0;
 };

@@ -119,7 +119,7 @@ def test_threads_that_share_a_generator_share_out_its_stream():
         (lambda g: g.choice(2, 2, [0, 0]), lesto.Error, "only zeros"),
         (lambda g: g.choice(3, 2, [1, 1]), lesto.Error, r"shape \(3,\), got \(2,\)"),
         (lambda g: g.choice([]), lesto.Error, "something to choose"),
-        (lambda g: g.bits(3, device="cuda"), lesto.Error, "CPU only"),
+        (lambda g: g.bits(3, device="tpu"), lesto.Error, "no device 'tpu'"),
         (lambda g: Generator(-1), lesto.Error, "seed"),
         (lambda g: Generator(1, key=(1, 2, 3, 4)), lesto.Error, "both"),
         (lambda g: Generator(key=(1, 2, 3)), lesto.Error, "4 words, got 3"),

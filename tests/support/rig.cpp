@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "gpu/backend.h"
 #include "support/reference_backend.h"
 
 namespace lesto::test {
@@ -42,13 +43,23 @@ double typical(const std::vector<double>& values) {
 }  // namespace
 
 std::ostream& operator<<(std::ostream& stream, const Target& target) {
-  return stream << name_of(target.isa) << "_in_" << name_of(target.narrow);
+  return stream << (target.gpu.empty() ? name_of(target.isa) : target.gpu) << "_in_"
+                << name_of(target.narrow);
+}
+
+std::unique_ptr<ops::Backend> Target::backend(int threads) const {
+  return gpu.empty() ? cpu::make_backend(threads, isa) : gpu::make_backend(gpu::session_for(gpu));
 }
 
 std::vector<Target> all_targets() {
   std::vector<Target> targets;
   for (const cpu::Isa isa : cpu::supported_isas()) {
     targets.insert(targets.end(), {{isa, DType::f32}, {isa, DType::bf16}});
+  }
+  for (const auto& [name, platform] :
+       {std::pair("opencl", &gpu::opencl_platform()), {"cuda", &gpu::cuda_platform()}}) {
+    if (!platform->devices.empty())
+      targets.insert(targets.end(), {{{}, DType::f32, name}, {{}, DType::bf16, name}});
   }
   return targets;
 }
@@ -127,7 +138,7 @@ std::vector<std::vector<double>> Rig::contents() {
 }
 
 std::vector<std::vector<double>> OperationTest::on_target(const Case& run, int threads) const {
-  const auto backend = cpu::make_backend(threads, GetParam().isa);
+  const auto backend = GetParam().backend(threads);
   Rig rig(*backend, GetParam().narrow);
   run(rig);
   return rig.contents();

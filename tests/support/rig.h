@@ -9,15 +9,19 @@
 
 namespace lesto::test {
 
-// An instruction set and a type of activations.
+// An instruction set or another device, and a type of activations.
 struct Target {
   cpu::Isa isa;
   DType narrow;
+  std::string gpu;
+
+  std::unique_ptr<ops::Backend> backend(int threads) const;
 };
 
 std::ostream& operator<<(std::ostream& stream, const Target& target);
 
-// Every one that this processor runs, for INSTANTIATE_TEST_SUITE_P.
+// Every one that this processor runs, and the first OpenCL and CUDA devices, for
+// INSTANTIATE_TEST_SUITE_P.
 std::vector<Target> all_targets();
 
 // How a view starts out. An output is all NaN. The rest are uniform in centre ± spread.
@@ -77,6 +81,7 @@ using Case = std::function<void(Rig&)>;
 // Runs a case on one target and on the reference, and compares every view that it made.
 class OperationTest : public testing::TestWithParam<Target> {
  protected:
+  bool on_gpu() const { return !GetParam().gpu.empty(); }
   bool bf16() const { return GetParam().narrow == DType::bf16; }
 
   std::vector<std::vector<double>> on_target(const Case& run, int threads = 1) const;

@@ -3,20 +3,12 @@
 #include "core/index.h"
 #include "cpu/isa.h"
 #include "lesto/detail/reducer.h"
+#include "ops/numbers.h"
 
 // The inner loops of histograms.
 namespace lesto::cpu {
 
-// Calls body(T()) with the C++ type of a number.
-template <class Body>
-auto with_number(detail::Number type, const Body& body) {
-  using enum detail::Number;
-  if (type == i32) return body(std::int32_t());
-  if (type == u32) return body(std::uint32_t());
-  if (type == i64) return body(std::int64_t());
-  if (type == u64) return body(std::uint64_t());
-  return type == f32 ? body(float()) : body(double());
-}
+using ops::with_number;
 
 // Neighbouring bins that have private slots, `1 << spread` each, in which items take turns.
 struct Window {

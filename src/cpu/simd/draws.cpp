@@ -140,7 +140,7 @@ void normal_f64(const Piece& piece) {
   constexpr Index kWidth = kLanesOf<double>;
   const Tag<uint64_t> words;
   const Tag<std::int64_t> integers;
-  const tandem::Key sides = piece.fill.key.purpose(0x4e524d3634);
+  const tandem::Key sides = piece.fill.key.purpose(ops::kNormalSides);
   for (Index first = 0; first < piece.count; first += kBatch) {
     const uint64_t* draws = piece.draws<uint64_t>() + first;
     double* out = piece.elements<double>() + first;
@@ -186,7 +186,8 @@ void bounded_as(const Piece& piece) {
     return low + range.value(x);
   });
   if (rejections == 0) return;
-  const tandem::Key sides = piece.fill.key.purpose(sizeof(Word) == 4 ? 0x424c573332 : 0x424c573634);
+  const tandem::Key sides =
+      piece.fill.key.purpose(sizeof(Word) == 4 ? ops::kBoundedSides : ops::kWideBoundedSides);
   for (Index i = 0; i < piece.count; ++i) {
     if (range.accepts(piece.draws<Word>()[i])) continue;
     tandem::Stream side = piece.fill.side_stream(sides, piece.first + i);

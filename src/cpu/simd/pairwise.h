@@ -6,12 +6,7 @@
 // The inner loops of kernel matrices.
 namespace lesto::cpu {
 
-// What turns a pair's sum into a kernel's value.
-struct KernelFunction {
-  KernelOptions options;  // with its gamma
-  Term term;
-  bool rooted = false;  // sums of squares come as their roots
-};
+using ops::KernelFunction;
 
 template <class T>
 struct PairwiseKernels {

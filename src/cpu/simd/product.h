@@ -6,6 +6,7 @@
 #include "cpu/isa.h"
 #include "lesto/matrix.h"
 #include "ops/operations.h"
+#include "ops/pairs.h"
 
 // The inner loops of matrix products.
 namespace lesto::cpu {
@@ -24,19 +25,7 @@ struct Panels {
   std::optional<Index> stride;
 };
 
-// What a product sums over k, of an element x of a and an element y of b.
-struct Term {
-  enum class Kind : std::uint8_t {
-    product,   // x y
-    squared,   // (x - y)^2
-    absolute,  // |x - y|
-    chi2,      // (x - y)^2 / (x + y), and 0 for two zeros
-    power,     // |x - y|^p. Such sums overflow, so each is kept as the logarithm of its p-th root.
-  };
-
-  Kind kind = Kind::product;
-  double p = 0;
-};
+using ops::Term;
 
 // c = a b + addend, over the first c.cols columns and `steps` steps of b. Each element is one
 // ascending chain of multiply-adds, wherever it lies.

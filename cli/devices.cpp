@@ -1,0 +1,96 @@
+#include "commands.h"
+#include "devices/check.h"
+#include "devices/choice.h"
+#include "flags.h"
+#include "output.h"
+
+namespace lesto::cli {
+namespace {
+
+struct DevicesFlags {
+  bool check = false;
+  std::string only;
+  OutputFlags output;
+};
+
+// Lines for people, as they come, or else one object at the end.
+class Listing {
+ public:
+  explicit Listing(const DevicesFlags& flags) : flags_(flags) {}
+
+  void add(const std::string& id, const std::string& name, const std::string& details) {
+    json_["devices"].push_back({{"id", id}, {"name", name}, {"details", details}});
+    say(fmt::format("{:<9} {}{}{}\n", id, name, details.empty() ? "" : "; ", details));
+  }
+
+  void add_absent(const std::string& kind, const std::string& why) {
+    json_["absent"][kind] = why;
+    say(fmt::format("{:<9} none: {}\n", kind, why));
+  }
+
+  void check(const std::string& id) {
+    const Findings report = [&](const Finding& finding) {
+      faults_ += finding.fault.empty() ? 0 : 1;
+      json_["devices"].back()["check"][finding.operation] =
+          finding.fault.empty() ? "ok" : finding.fault;
+      say(fmt::format("  {:<34} {}\n", finding.operation,
+                      finding.fault.empty() ? "ok" : "FAILED: " + finding.fault));
+    };
+    try {
+      check_device(gpu::session_for(id), report);
+    } catch (const Error& error) {
+      report({"opening it", error.what()});
+    }
+  }
+
+  void finish() {
+    const gpu::Session* chosen = gpu_for("auto", true);
+    json_["auto"] = chosen != nullptr ? chosen->info.id : "cpu";
+    say(fmt::format("For long jobs, auto is {}\n", json_["auto"].get<std::string>()));
+    if (flags_.output.json) output_.write_json(json_);
+    if (faults_ > 0) fail("{} of the checks failed; do not use that device", faults_);
+  }
+
+ private:
+  void say(const std::string& line) {
+    if (!flags_.output.json) output_.write(line);
+  }
+
+  const DevicesFlags& flags_;
+  Json json_;
+  Output output_;
+  int faults_ = 0;
+};
+
+void run(const DevicesFlags& flags) {
+  const gpu::Session* only = gpu_for(flags.only.empty() ? "cpu" : flags.only, false);
+  Listing listing(flags);
+  listing.add("cpu", open_device({"cpu"}).backend->description(), "");
+  for (const auto& [kind, find] :
+       {std::pair("cuda", &gpu::cuda_platform), {"opencl", &gpu::opencl_platform}}) {
+    if (find().devices.empty()) listing.add_absent(kind, find().trouble);
+    for (const gpu::DeviceInfo& device : find().devices) {
+      listing.add(
+          device.id, device.name,
+          fmt::format("{} MiB, {} units, {}", device.memory >> 20, device.units, device.version));
+      if (flags.check && (flags.only.empty() || (only != nullptr && only->info.id == device.id)))
+        listing.check(device.id);
+    }
+  }
+  listing.finish();
+}
+
+}  // namespace
+
+void add_devices(CLI::App& app) {
+  const auto flags = std::make_shared<DevicesFlags>();
+  CLI::App& command =
+      *app.add_subcommand("devices", "List the devices, and say which auto chooses");
+  command.add_flag("--check", flags->check, "Run every operation on each, against the CPU");
+  add_device_flag(command, flags->only)->description("Check only this one");
+  add_output_flags(command, flags->output);
+  command.footer("Example:\n  lesto devices --check");
+  command.callback([flags] { run(*flags); });
+}
+
+}  // namespace lesto::cli

@@ -1,0 +1,10 @@
+# The GPU kernels are compiled at run time, so their text goes into the library.
+file(GLOB kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/gpu/source/*.cl)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernel_files})
+set(entries "")
+foreach(path ${kernel_files})
+  cmake_path(GET path FILENAME name)
+  file(READ ${path} text)
+  string(APPEND entries "{\"${name}\", R\"kernel(${text})kernel\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/gpu_sources.inc CONTENT "@entries@" @ONLY)

@@ -1,0 +1,200 @@
+#include <algorithm>
+
+#include "cpu/backend.h"
+#include "devices/check.h"
+#include "gpu/backend.h"
+
+namespace lesto {
+namespace {
+
+// Makes the same random operands on any back end, and reads them all back.
+class Operands {
+ public:
+  Operands(ops::Backend& backend, DType narrow) : backend_(backend), narrow_(narrow) {}
+
+  View narrow(Index rows, Index cols) { return floats(rows, cols, narrow_, -1); }
+  View wide(Index rows, Index cols, float least = -1) {
+    return floats(rows, cols, DType::f32, least);
+  }
+  View integers(Index cols, const std::vector<std::int32_t>& values) {
+    const View view = take(std::ssize(values) / cols, cols, DType::i32);
+    backend_.upload(view, values);
+    return view;
+  }
+  View indices(Index rows, Index limit) {
+    std::vector<std::int32_t> values(rows);
+    std::ranges::generate(values, [&] { return random_.below(limit); });
+    return integers(1, values);
+  }
+  ops::Mask mask(Index rows, Index cols) {
+    const View bits = take(rows, ops::mask_bytes(cols), DType::u8);
+    run(ops::MaskFill{{}, 50000, bits});
+    return {bits, 1.25};
+  }
+  ops::Operand packed(const ops::Operand& b, bool quantized = false) {
+    const DType type = quantized ? DType::i8 : narrow_;
+    const View room = take(1, backend_.packed_bytes(b, type), DType::u8);
+    run(ops::Pack{b, type, room});
+    return {b.view, b.transposed, room, type};
+  }
+
+  void run(const auto& operation) { backend_.run(operation); }
+
+  // Masks and packed factors show in what is made of them.
+  std::vector<double> contents() {
+    std::vector<double> all;
+    for (const auto& [buffer, view] : tensors_) {
+      if (view.type == DType::i32) {
+        std::ranges::copy(backend_.download_integers(view), std::back_inserter(all));
+      } else if (view.type != DType::u8) {
+        std::ranges::copy(backend_.download<double>(view), std::back_inserter(all));
+      }
+    }
+    return all;
+  }
+
+ private:
+  View take(Index rows, Index cols, DType type) {
+    return tensors_.emplace_back(backend_.tensor(rows, cols, type)).view;
+  }
+
+  // Of few digits, so that bf16 holds them.
+  View floats(Index rows, Index cols, DType type, float least) {
+    std::vector<float> values(rows * cols);
+    std::ranges::generate(values,
+                          [&] { return least + static_cast<float>(random_.below(255)) / 128; });
+    const View view = take(rows, cols, type);
+    backend_.upload(view, values);
+    return view;
+  }
+
+  ops::Backend& backend_;
+  DType narrow_;
+  tandem::Stream random_{{}};
+  std::vector<ops::Tensor> tensors_;
+};
+
+constexpr Index kRows = 67;
+constexpr Index kCols = 40;
+
+void check_gemm(Operands& o) {
+  constexpr Index kDepth = 24;
+  const View x = o.narrow(kRows, kDepth), weights = o.wide(kCols, kDepth),
+             before = o.narrow(kRows, kCols);
+  const ops::Mask mask = o.mask(kRows, kCols);
+  o.run(ops::Gemm{{x},
+                  ops::transposed(weights),
+                  o.narrow(kRows, kCols),
+                  {0.5, o.wide(1, kCols), before, ops::Activation::swish, {}, mask}});
+  o.run(ops::Gemm{{x},
+                  {o.wide(kDepth, kCols)},
+                  o.narrow(kRows, kCols),
+                  {.activation = ops::Activation::gelu, .slope_at = o.narrow(kRows, kCols)}});
+  o.run(ops::Gemm{ops::transposed(o.narrow(520, 8)),
+                  {o.narrow(520, 16)},
+                  o.wide(8, 16),
+                  {.scale = 0.25, .accumulate = true}});
+  o.run(ops::Gemm{{x}, o.packed({o.wide(kDepth, 33)}), o.wide(kRows, 33)});
+}
+
+void check_quantized(Operands& o) {
+  const ops::Operand table = o.packed(ops::transposed(o.wide(kRows, kCols)), true);
+  o.run(ops::Gemm{{o.narrow(9, kCols)}, table, o.wide(9, kRows), {.scale = 0.1}});
+  o.run(ops::Embed{
+      o.indices(9, kRows), o.indices(9, 5), table, o.wide(5, kCols), 2, {}, o.wide(9, kCols)});
+}
+
+void check_cells(Operands& o) {
+  o.run(ops::Convert{
+      o.wide(5, 300),
+      o.narrow(5, 300),
+      {.activation = ops::Activation::relu, .mask = o.mask(5, 300), .accumulate = true}});
+  o.run(ops::Zero{o.narrow(5, 300).col_range(3, 270)});
+  o.run(ops::UniformFill{{}, -2, 3, o.wide(1, 1100)});
+}
+
+void check_embedding(Operands& o) {
+  const View ids = o.indices(kRows, 20);
+  o.run(ops::Embed{ids, o.indices(kRows, 5), ops::transposed(o.wide(20, kCols)), o.wide(5, kCols),
+                   2, o.mask(kRows, kCols), o.wide(kRows, kCols)});
+  o.run(ops::ReduceByIndex{ids, o.wide(kRows, kCols), o.wide(20, kCols)});
+  o.run(ops::ColumnSums{o.narrow(kRows, kCols), o.wide(1, kCols)});
+}
+
+void check_norm(Operands& o) {
+  for (const bool post_norm : {false, true}) {
+    const ops::AddNorm op{o.wide(19, kCols),   o.narrow(19, kCols), o.mask(19, kCols),
+                          o.wide(1, kCols),    o.wide(1, kCols),    post_norm,
+                          o.narrow(19, kCols), o.narrow(19, kCols), o.wide(19, 1)};
+    o.run(op);
+    const View d = o.narrow(19, kCols);
+    o.run(ops::AddNormBackward{op, d, o.wide(19, kCols), d, o.wide(1, kCols), o.wide(1, kCols)});
+  }
+}
+
+void check_attention(Operands& o) {
+  const std::vector<std::int32_t> queries{0, 3, 37}, others{0, 33, 35};
+  for (const bool causal : {false, true}) {
+    const ops::Starts keys = causal ? queries : others;
+    const Index heads = causal ? 1 : 2, width = 10, n = queries.back(), m = keys.back();
+    const ops::Attention op{o.narrow(n, width),
+                            o.narrow(m, width),
+                            o.narrow(m, width),
+                            queries,
+                            keys,
+                            heads,
+                            causal,
+                            o.mask(n * heads, ops::longest(keys)),
+                            o.narrow(n, width),
+                            o.wide(n, heads)};
+    o.run(op);
+    o.run(ops::AttentionBackward{op, o.narrow(n, width), o.narrow(n, width), o.narrow(m, width),
+                                 o.narrow(m, width)});
+  }
+  o.run(ops::DecodeAttention{o.narrow(2, 140), o.narrow(9, 140), o.narrow(9, 140),
+                             o.integers(2, {0, 3, 3, 70}), o.indices(70, 9), 2, o.narrow(2, 140)});
+}
+
+void check_vocabulary(Operands& o) {
+  o.run(ops::CrossEntropy{o.narrow(3, 300), o.indices(3, 300), 0.1, o.wide(3, 1), true});
+  o.run(ops::Predict{o.narrow(2, 8), ops::transposed(o.wide(300, 8)), o.wide(1, 300), o.wide(2, 3),
+                     o.integers(3, std::vector(6, 0))});
+}
+
+void check_optimizer(Operands& o) {
+  constexpr Index kCount = 9000;
+  const View gradients = o.wide(1, kCount), sum_squares = o.wide(1, 1);
+  o.run(ops::SumSquares{gradients, sum_squares});
+  o.run(ops::Adam{o.wide(1, kCount), gradients, o.wide(1, kCount), o.wide(1, kCount, 0.5),
+                  sum_squares, 0.5, 1, 0.1});
+}
+
+}  // namespace
+
+void check_operations(gpu::Session& session, const Findings& report) {
+  const std::array<std::pair<const char*, void (*)(Operands&)>, 8> cases{
+      {{"products", check_gemm},
+       {"int8 products", check_quantized},
+       {"conversions and fills", check_cells},
+       {"embedding and sums", check_embedding},
+       {"norm", check_norm},
+       {"attention", check_attention},
+       {"loss and prediction", check_vocabulary},
+       {"optimizer", check_optimizer}}};
+  const auto host = cpu::make_backend(1, cpu::chosen_isa()), device = gpu::make_backend(session);
+  for (const auto& each : cases) {
+    for (const DType narrow : {DType::f32, DType::bf16}) {
+      const auto run = [&](bool on_device) {
+        Operands operands(on_device ? *device : *host, narrow);
+        each.second(operands);
+        return operands.contents();
+      };
+      const double tolerance = narrow == DType::bf16            ? 0.04
+                               : each.second == check_quantized ? 0.01
+                                                                : 2e-5;
+      compare(fmt::format("{} in {}", each.first, name_of(narrow)), tolerance, run, report);
+    }
+  }
+}
+
+}  // namespace lesto

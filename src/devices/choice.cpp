@@ -1,0 +1,66 @@
+#include "devices/choice.h"
+
+#include <algorithm>
+
+#include "devices/check.h"
+
+namespace lesto {
+namespace {
+
+// A pass is remembered until the driver or the kernels change.
+bool is_trusted(gpu::Session& session) {
+  const gpu::Cache verdict(session.info, gpu::all_sources());
+  if (verdict.read()) return true;
+  bool sound = true;
+  check_device(session, [&](const Finding& finding) { sound &= finding.fault.empty(); });
+  if (sound) verdict.write("passed");
+  return sound;
+}
+
+gpu::Session* first_trusted() {
+  for (const auto find : {gpu::cuda_platform, gpu::opencl_platform}) {
+    for (const gpu::DeviceInfo& device : find().devices) {
+      try {
+        if (device.is_discrete && is_trusted(gpu::session_for(device.id)))
+          return &gpu::session_for(device.id);
+      } catch (const Error&) {
+        continue;  // `lesto devices --check` says why
+      }
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void check_device_name(std::string_view name) {
+  if (name == "auto" || name == "cpu") return;
+  const std::string_view kind = name.substr(0, name.find(':'));
+  const std::string_view number = name.substr(std::min(name.size(), kind.size() + 1));
+  const bool numbered =
+      !number.empty() && number.find_first_not_of("0123456789") == std::string_view::npos;
+  if ((kind == "opencl" || kind == "cuda") && (kind == name || numbered)) return;
+  fail("there is no device '{}'; use auto, cpu, opencl[:N] or cuda[:N]", name);
+}
+
+gpu::Session* gpu_for(std::string_view name, bool repays) {
+  if (name == "auto") {
+    if (!repays || gpu::drivers_were_forked()) return nullptr;
+    static gpu::Session* const chosen = first_trusted();
+    return chosen;
+  }
+  check_device_name(name);
+  return name == "cpu" ? nullptr : &gpu::session_for(name);
+}
+
+// Round figures, not measured: the choice must not depend on timing.
+bool gpu_repays(double operations, double bytes, int threads) {
+  constexpr double kCoreRate = 100e9;
+  constexpr double kGpuRate = 2e12;
+  constexpr double kBusRate = 5e9;
+  constexpr double kStartSeconds = 0.5;
+  return operations / (kCoreRate * threads) >
+         kStartSeconds + bytes / kBusRate + operations / kGpuRate;
+}
+
+}  // namespace lesto

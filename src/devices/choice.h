@@ -1,0 +1,18 @@
+#pragma once
+
+#include "gpu/session.h"
+
+namespace lesto {
+
+// Throws unless it is auto, cpu, opencl[:N] or cuda[:N].
+void check_device_name(std::string_view name);
+
+// The GPU that `name` stands for, or null for the CPU. `auto` takes one only if the work `repays`
+// it, it has memory of its own, and it has passed check_device().
+gpu::Session* gpu_for(std::string_view name, bool repays);
+
+// Whether a GPU would do so many operations of f32 sooner, its start and the bytes' travel
+// included.
+bool gpu_repays(double operations, double bytes, int threads);
+
+}  // namespace lesto

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "gpu/cuda/api.h"
+#include "gpu/driver.h"
+
+namespace lesto::gpu::cuda {
+
+struct Memory : Buffer {
+  using Buffer::Buffer;
+  Address address = 0;
+};
+
+// Products by cuBLASLt, in the current context.
+class Blas {
+ public:
+  static constexpr Index kWorkspace = 32 << 20;  // what NVIDIA advises for Hopper
+
+  Blas(int major, void* stream, std::unique_ptr<Buffer> workspace);
+
+  bool multiply(const Product& product) const;
+
+ private:
+  BlasApi api_;
+  void* handle_ = nullptr;
+  void* stream_;
+  std::unique_ptr<Buffer> workspace_;
+};
+
+}  // namespace lesto::gpu::cuda

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/view.h"
+
+namespace lesto::gpu {
+
+struct DeviceInfo {
+  std::string id;  // as --device takes it, such as cuda:0
+  std::string name;
+  std::string vendor;
+  std::string version;  // of all that decides what a source compiles to
+  std::string extensions;
+  bool is_cuda = false;
+  bool is_discrete = false;  // a GPU with memory of its own
+  Index memory = 0;
+  Index units = 1;  // that each run groups of threads
+  bool has_f64 = true;
+  bool has_64_bit_atomics = true;
+  bool rounds_exactly = true;  // quotients and roots of f32
+};
+
+// A kernel's argument: a buffer, which may be null, or else a number's bytes.
+struct Argument {
+  const Buffer* buffer = nullptr;
+  std::uint64_t bytes = 0;
+  std::size_t size = 0;  // 0 for a buffer
+};
+
+// c = scale a b, or c += that, for row-major factors of bf16.
+struct Product {
+  ConstView a;
+  bool a_transposed = false;
+  ConstView b;
+  bool b_transposed = false;
+  View c;
+  float scale = 1;
+  bool accumulate = false;
+};
+
+// One device and one queue, in which calls run in order. One thread calls it at a time.
+class Driver {
+ public:
+  using Handle = void*;  // of a program or a kernel, which last as long as the process
+
+  virtual ~Driver() = default;
+
+  virtual Index free_bytes() = 0;
+  virtual std::unique_ptr<Buffer> allocate(Index bytes) = 0;
+  // The first need not wait for the queue, but is done with `bytes` when it returns.
+  virtual void write(const Buffer& to, Index offset, std::span<const std::byte> bytes) = 0;
+  virtual void read(const Buffer& from, Index offset, std::span<std::byte> bytes) = 0;
+  virtual void finish() = 0;
+
+  // Both throw if they cannot. The first leaves in `binary` what the second takes.
+  virtual Handle compile(const std::string& source, const std::string& options,
+                         std::string& binary) = 0;
+  virtual Handle load(const std::string& binary, const std::string& options) = 0;
+  virtual Handle kernel(Handle program, const char* name) = 0;
+  virtual void launch(Handle kernel, Index groups, Index threads,
+                      std::span<const Argument> arguments) = 0;
+
+  // By the vendor's library. False if there is none, or it has no way for this product.
+  virtual bool has_library() { return false; }
+  virtual bool multiply(const Product& /*product*/) { return false; }
+};
+
+// What a kind of driver finds.
+struct Platform {
+  std::vector<DeviceInfo> devices;
+  std::string trouble;  // if there are none: why, and what to do
+  std::unique_ptr<Driver> (*open)(std::size_t device) = nullptr;
+};
+
+// With what it throws as the trouble.
+inline Platform found_by(Platform (*find)()) {
+  try {
+    return find();
+  } catch (const Error& error) {
+    return {.trouble = error.what()};
+  }
+}
+
+// Each looks once.
+const Platform& cuda_platform();
+const Platform& opencl_platform();
+
+[[noreturn]] inline void fail_for_memory(const DeviceInfo& device) {
+  fail("{} ({}) is out of memory; use a smaller model, batch or array, or --device cpu", device.id,
+       device.name);
+}
+
+[[noreturn]] inline void fail_to_build(std::string_view by, std::string_view log) {
+  fail("{} cannot build Lesto's kernels; update the driver, or use --device cpu. It says: {:.1500}",
+       by, log);
+}
+
+}  // namespace lesto::gpu

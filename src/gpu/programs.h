@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "gpu/driver.h"
+
+namespace lesto::gpu {
+
+// A file of source/, and how it is to be compiled.
+struct Program {
+  std::string file;     // without .cl
+  std::string defines;  // as "T=float SPAN=4 QUANTIZED"
+  std::string options;  // for OpenCL, if it needs more than 1.2
+
+  auto operator<=>(const Program&) const = default;
+};
+
+// With its prelude, its defines and all that it includes.
+std::string source_of(const Program& program, bool for_cuda);
+// Changes whenever any kernel does.
+std::string all_sources();
+
+// Keeps what is slow to make in the user's cache folder. Whatever goes wrong there is only a miss.
+class Cache {
+ public:
+  // `key` is all that the contents depend on.
+  Cache(const DeviceInfo& device, std::string_view key);
+
+  std::optional<std::string> read() const;
+  void write(const std::string& contents) const;
+
+ private:
+  std::string name_;
+};
+
+// From the cache, or else compiled and put there.
+Driver::Handle build(Driver& driver, const DeviceInfo& device, const Program& program);
+
+}  // namespace lesto::gpu

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstring>
+#include <map>
+#include <mutex>
+
+#include "core/arena.h"
+#include "core/tandem.h"
+#include "gpu/programs.h"
+#include "ops/operations.h"
+
+namespace lesto::gpu {
+
+// Launch geometry, as view.cl has it.
+inline constexpr Index kThreads = 256;
+constexpr Index groups_for_threads(Index count) { return ceil_div(count, kThreads); }
+constexpr Index groups_for_teams(Index count) { return ceil_div(count, kThreads / 32); }
+constexpr Index groups_for_cells(Index rows, Index cols) {
+  return groups_for_teams(rows * ceil_div(cols, 256));
+}
+
+struct KernelRef {
+  Program program;
+  const char* name;
+  Index threads = kThreads;
+};
+
+// Lays values out as the kernels' macros declare them: VIEW, MASK, EPILOGUE and KEY.
+class Arguments {
+ public:
+  void add(ConstView view);
+  void add(View view) { add(ConstView(view)); }
+  void add(const ops::Mask& mask);
+  void add(const ops::Epilogue& epilogue);
+  void add(const tandem::Key& key);
+  void add(std::integral auto whole) { add_bytes(static_cast<std::uint64_t>(whole)); }
+  void add(std::floating_point auto real) { add_bytes(real); }
+
+  std::vector<Argument> list;
+
+ private:
+  template <class T>
+  void add_bytes(T value) {
+    std::memcpy(&list.emplace_back(Argument{.size = sizeof value}).bytes, &value, sizeof value);
+  }
+};
+
+// An open device, with its kernels and its scratch memory. All of a process's users share it, in
+// turns.
+class Session {
+ public:
+  Session(DeviceInfo device, std::unique_ptr<Driver> driver);
+
+  // Everything else needs one. Scratch that is taken during it goes back at its end.
+  class Turn {
+   public:
+    explicit Turn(Session& session);
+
+   private:
+    std::lock_guard<std::recursive_mutex> lock_;
+    Arena::Scope scope_;
+  };
+
+  const DeviceInfo info;
+  Driver& driver() { return *driver_; }
+
+  View scratch(Index rows, Index cols, DType type) { return arena_.take(rows, cols, type); }
+  // Of a contiguous view.
+  void write(ConstView to, const void* from);
+  void read(ConstView from, void* to);
+
+  // Whole numbers go as longs, and floats as they are.
+  template <class... Args>
+  void launch(const KernelRef& kernel, Index groups, const Args&... args) {
+    Arguments arguments;
+    (arguments.add(args), ...);
+    launch_with(kernel, groups, arguments);
+  }
+
+  // Whether the driver builds it, and `works` then finds it so. Each is tried once.
+  bool passes_trial(const Program& program, const std::function<bool()>& works);
+
+ private:
+  struct Built {
+    Driver::Handle program;
+    std::map<std::string_view, Driver::Handle> kernels;
+  };
+
+  void launch_with(const KernelRef& kernel, Index groups, const Arguments& arguments);
+
+  std::unique_ptr<Driver> driver_;
+  std::recursive_mutex mutex_;
+  Arena arena_;
+  std::map<Program, Built> programs_;
+  std::map<Program, bool> trials_;
+};
+
+// The device that a name such as cuda or opencl:1 stands for. Throws, saying what to do, if there
+// is none.
+Session& session_for(std::string_view name);
+// Drivers do not survive a fork.
+bool drivers_were_forked();
+
+}  // namespace lesto::gpu

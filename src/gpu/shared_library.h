@@ -1,0 +1,35 @@
+#pragma once
+
+#include <dlfcn.h>
+
+#include <string>
+#include <vector>
+
+#include "core/fail.h"
+
+namespace lesto::gpu {
+
+// A library that is found at run time, so that Lesto starts without it. It is never unloaded.
+class SharedLibrary {
+ public:
+  // The first of `names` that loads. Throws `advice` if none does.
+  SharedLibrary(const std::vector<std::string>& names, std::string_view advice) {
+    for (const std::string& name : names) {
+      if (handle_ == nullptr) handle_ = dlopen((name_ = name).c_str(), RTLD_NOW | RTLD_LOCAL);
+    }
+    if (handle_ == nullptr) fail("there is no {}; {}", names.front(), advice);
+  }
+
+  template <class Function>
+  Function* find(const char* symbol) const {
+    void* found = dlsym(handle_, symbol);
+    if (found == nullptr) fail("{} lacks {}; update it", name_, symbol);
+    return reinterpret_cast<Function*>(found);
+  }
+
+ private:
+  void* handle_ = nullptr;
+  std::string name_;
+};
+
+}  // namespace lesto::gpu

@@ -1,0 +1,261 @@
+// Attention that never stores its weights. A group owns a block of 32 queries, or of 32 keys, and
+// 64 columns of one head, and walks the other side's blocks. A thread has one of its rows, and
+// every eighth of that row's scores and columns.
+#include "view.cl"
+
+#define BLOCK 32
+#define COLUMNS 64
+#define PITCH (COLUMNS + 1)
+#define ROW (THREAD / 8)
+#define OTHER(u) (THREAD % 8 + 8 * (u))
+#define WEIGHT(j) weights[ROW * (BLOCK + 1) + (j)]
+#define FOR_EACH(u, count) _Pragma("unroll") for (int u = 0; u < (count); ++u)
+
+#define ROOM                              \
+  SHARED float own_room[BLOCK * PITCH];   \
+  SHARED float other_room[BLOCK * PITCH]; \
+  SHARED float weights[BLOCK * (BLOCK + 1)]
+
+// Up to BLOCK rows of a sentence.
+typedef struct {
+  long start;  // of the sentence
+  int length;  // of the sentence
+  int first;   // within it
+} Block;
+
+typedef struct {
+  int head, heads, width;
+  int first_column;  // within the head
+  float scale;
+  Block own, other;
+} Work;
+
+FUNCTION Work own_work(View own_starts, View other_starts, long blocks, long heads, long width) {
+  const long parts = (width + COLUMNS - 1) / COLUMNS, sentence = GROUP / (parts * heads * blocks);
+  const int own = AT(int, own_starts, sentence, 0), other = AT(int, other_starts, sentence, 0);
+  Work work = {(int)(GROUP / parts % heads),
+               (int)heads,
+               (int)width,
+               (int)(GROUP % parts * COLUMNS),
+               1 / sqrt((float)width),
+               {own, AT(int, own_starts, sentence + 1, 0) - own,
+                (int)(GROUP / (parts * heads) % blocks * BLOCK)},
+               {other, AT(int, other_starts, sentence + 1, 0) - other, 0}};
+  // A block past its sentence's end meets nothing. PoCL miscompiles a return before a barrier.
+  if (work.own.first >= work.own.length) work.other.length = 0;
+  return work;
+}
+
+FUNCTION void stage(LOCAL float* room, View x, Block block, Work w, int first_column) {
+  FOR_EACH(u, BLOCK * COLUMNS / THREADS) {
+    const int i = u * (THREADS / COLUMNS) + THREAD / COLUMNS, j = THREAD % COLUMNS;
+    const bool inside = block.first + i < block.length && first_column + j < w.width;
+    room[i * PITCH + j] =
+        inside ? load(x, block.start + block.first + i, w.head * w.width + first_column + j) : 0;
+  }
+}
+
+// dots[u] = own[ROW] . other[OTHER(u)], over the whole head
+FUNCTION void dot_rows(float* dots, View own, View other, Work w, LOCAL float* own_room,
+                       LOCAL float* other_room) {
+  FOR_EACH(u, 4) dots[u] = 0;
+  for (int first = 0; first < w.width; first += COLUMNS) {
+    stage(own_room, own, w.own, w, first);
+    stage(other_room, other, w.other, w, first);
+    sync_group();
+    for (int c = 0; c < min(COLUMNS, w.width - first); ++c) {
+      FOR_EACH(u, 4)
+        dots[u] = fma(own_room[ROW * PITCH + c], other_room[OTHER(u) * PITCH + c], dots[u]);
+    }
+    sync_group();
+  }
+}
+
+// sums += p other, where each thread gives four of p
+FUNCTION void mix_rows(float* sums, const float* p, View other, Work w, LOCAL float* weights,
+                       LOCAL float* room) {
+  FOR_EACH(u, 4) WEIGHT(OTHER(u)) = p[u];
+  stage(room, other, w.other, w, w.first_column);
+  sync_group();
+  for (int j = 0; j < min(BLOCK, w.other.length - w.other.first); ++j) {
+    FOR_EACH(u, 8) sums[u] = fma(WEIGHT(j), room[j * PITCH + OTHER(u)], sums[u]);
+  }
+  sync_group();
+}
+
+FUNCTION void store_row(View out, const float* sums, float scale, Work w) {
+  FOR_EACH(u, 8) {
+    const int column = w.first_column + OTHER(u);
+    if (w.own.first + ROW < w.own.length && column < w.width)
+      store(out, w.own.start + w.own.first + ROW, w.head * w.width + column, scale * sums[u]);
+  }
+}
+
+// Over the eight threads of a row.
+FUNCTION float across_row(float x, bool largest, LOCAL float* weights) {
+  WEIGHT(OTHER(0)) = x;
+  sync_group();
+  x = WEIGHT(0);
+  for (int j = 1; j < 8; ++j) x = largest ? fmax(x, WEIGHT(j)) : x + WEIGHT(j);
+  sync_group();
+  return x;
+}
+
+#define ATTENTION                                                                              \
+  VIEW(q), VIEW(k), VIEW(v), VIEW(query_starts), VIEW(key_starts), MASK(mask), VIEW(log_sums), \
+      long blocks, long heads, long width, long causal
+#define OPEN_ATTENTION \
+  OPEN(q);             \
+  OPEN(k);             \
+  OPEN(v);             \
+  OPEN(query_starts);  \
+  OPEN(key_starts);    \
+  OPEN(mask);          \
+  OPEN(log_sums);      \
+  ROOM
+// Of a query and a key, counted within their sentence.
+#define SEES(query, key, queries, keys) \
+  ((query) < (queries).length && (key) < (keys).length && (causal == 0 || (key) <= (query)))
+#define KEPT(x, row, key) dropout(x, mask, mask_scale, (row)*heads + w.head, key)
+#define END_OF_KEYS (causal != 0 ? min(w.other.length, w.own.first + BLOCK) : w.other.length)
+
+// The softmax is taken as the keys come: what has been summed is rescaled when a larger score
+// shows.
+KERNEL(THREADS) attend(ATTENTION, VIEW(out)) {
+  OPEN_ATTENTION;
+  OPEN(out);
+  Work w = own_work(query_starts, key_starts, blocks, heads, width);
+  const int query = w.own.first + ROW;
+  const long row = w.own.start + query;
+  float largest = -3e38f, total = 0, sums[8] = {0}, p[4];
+  for (; w.other.first < END_OF_KEYS; w.other.first += BLOCK) {
+    dot_rows(p, q, k, w, own_room, other_room);
+    float now = largest;
+    FOR_EACH(u, 4) {
+      p[u] = SEES(query, w.other.first + OTHER(u), w.own, w.other) ? w.scale * p[u] : -INFINITY;
+      now = fmax(now, p[u]);
+    }
+    now = across_row(now, true, weights);
+    const float shrink = exp(largest - now);
+    largest = now;
+    total *= shrink;
+    FOR_EACH(u, 8) sums[u] *= shrink;
+    FOR_EACH(u, 4) {
+      p[u] = exp(p[u] - largest);
+      total += p[u];
+      if (SEES(query, w.other.first + OTHER(u), w.own, w.other))
+        p[u] = KEPT(p[u], row, w.other.first + OTHER(u));
+    }
+    mix_rows(sums, p, v, w, weights, other_room);
+  }
+  total = across_row(total, false, weights);
+  store_row(out, sums, 1 / total, w);
+  if (query < w.own.length && w.first_column + OTHER(0) == 0)
+    AT(float, log_sums, row, w.head) = largest + log(total);
+}
+
+// d_score = p (d_p - expected), where expected = d_out . out is left for the keys' kernel too.
+KERNEL(THREADS)
+attend_back_to_queries(ATTENTION, VIEW(out), VIEW(d_out), VIEW(expected), VIEW(d_q)) {
+  OPEN_ATTENTION;
+  OPEN(out);
+  OPEN(d_out);
+  OPEN(expected);
+  OPEN(d_q);
+  Work w = own_work(query_starts, key_starts, blocks, heads, width);
+  const int query = w.own.first + ROW;
+  const long row = w.own.start + query;
+  float mean = 0, sums[8] = {0}, p[4], d_p[4];
+  for (int c = OTHER(0); c < width && query < w.own.length; c += 8)
+    mean = fma(load(d_out, row, w.head * width + c), load(out, row, w.head * width + c), mean);
+  mean = across_row(mean, false, weights);
+  if (query < w.own.length && w.first_column + OTHER(0) == 0)
+    AT(float, expected, row, w.head) = mean;
+  for (; w.other.first < END_OF_KEYS; w.other.first += BLOCK) {
+    dot_rows(p, q, k, w, own_room, other_room);
+    dot_rows(d_p, d_out, v, w, own_room, other_room);
+    FOR_EACH(u, 4) {
+      const int key = w.other.first + OTHER(u);
+      p[u] = SEES(query, key, w.own, w.other)
+                 ? exp(w.scale * p[u] - AT(float, log_sums, row, w.head)) *
+                       (KEPT(d_p[u], row, key) - mean)
+                 : 0;
+    }
+    mix_rows(sums, p, k, w, weights, other_room);
+  }
+  store_row(d_q, sums, w.scale, w);
+}
+
+KERNEL(THREADS) attend_back_to_keys(ATTENTION, VIEW(d_out), VIEW(expected), VIEW(d_k), VIEW(d_v)) {
+  OPEN_ATTENTION;
+  OPEN(d_out);
+  OPEN(expected);
+  OPEN(d_k);
+  OPEN(d_v);
+  Work w = own_work(key_starts, query_starts, blocks, heads, width);
+  const int key = w.own.first + ROW;
+  float key_sums[8] = {0}, value_sums[8] = {0}, p[4], d_p[4];
+  for (w.other.first = causal != 0 ? w.own.first : 0; w.other.first < w.other.length;
+       w.other.first += BLOCK) {
+    dot_rows(p, k, q, w, own_room, other_room);
+    dot_rows(d_p, v, d_out, w, own_room, other_room);
+    FOR_EACH(u, 4) {
+      const int query = w.other.first + OTHER(u);
+      const long row = w.other.start + query;
+      const bool sees = SEES(query, key, w.other, w.own);
+      const float weight = sees ? exp(w.scale * p[u] - AT(float, log_sums, row, w.head)) : 0;
+      p[u] = sees ? KEPT(weight, row, key) : 0;
+      d_p[u] = sees ? weight * (KEPT(d_p[u], row, key) - AT(float, expected, row, w.head)) : 0;
+    }
+    mix_rows(value_sums, p, d_out, w, weights, other_room);
+    mix_rows(key_sums, d_p, q, w, weights, other_room);
+  }
+  store_row(d_k, key_sums, w.scale, w);
+  store_row(d_v, value_sums, 1, w);
+}
+
+// For one new token a row. A group of 64 has that many columns of a head; its threads take a key
+// each to score, and then a column each to sum.
+KERNEL(COLUMNS)
+attend_cached(VIEW(q), VIEW(k), VIEW(v), VIEW(ranges), VIEW(slots), VIEW(out), long heads,
+              long width) {
+  OPEN(q);
+  OPEN(k);
+  OPEN(v);
+  OPEN(ranges);
+  OPEN(slots);
+  OPEN(out);
+  SHARED float scores[COLUMNS];
+  SHARED int keys[COLUMNS];
+  const long parts = (width + COLUMNS - 1) / COLUMNS, row = GROUP / (parts * heads);
+  const long head = GROUP / parts % heads * width, column = GROUP % parts * COLUMNS + THREAD;
+  const int end = AT(int, ranges, row, 1);
+  float largest = -3e38f, total = 0, sum = 0;
+  for (int first = AT(int, ranges, row, 0); first < end; first += COLUMNS) {
+    const int count = min(COLUMNS, end - first);
+    if (THREAD < count) {
+      const int key = given(slots) ? AT(int, slots, first + THREAD, 0) : first + THREAD;
+      float dot = 0;
+      for (long part = head; part < head + width; part += 16) {  // short chains round less
+        float chain = 0;
+        for (long c = part; c < min(part + 16, head + width); ++c)
+          chain = fma(load(q, row, c), load(k, key, c), chain);
+        dot += chain;
+      }
+      scores[THREAD] = dot / sqrt((float)width);
+      keys[THREAD] = key;
+    }
+    sync_group();
+    const float before = largest;
+    for (int j = 0; j < count; ++j) largest = fmax(largest, scores[j]);
+    total *= exp(before - largest);
+    sum *= exp(before - largest);
+    for (int j = 0; j < count && column < width; ++j) {
+      const float p = exp(scores[j] - largest);
+      total += p;
+      sum = fma(p, load(v, keys[j], head + column), sum);
+    }
+    sync_group();
+  }
+  if (column < width) store(out, row, head + column, sum / total);
+}

@@ -1,0 +1,48 @@
+// ops::Epilogue.
+#include "view.cl"
+
+#define RELU 1
+#define SWISH 2
+#define GELU 3
+
+typedef struct {
+  View bias, keep_input, slope_at, mask;
+  float scale, mask_scale;
+  int activation;
+  bool accumulate;
+} Epilogue;
+
+#define EPILOGUE                                                                          \
+  float scale, VIEW(bias), VIEW(keep_input), long activation, VIEW(slope_at), MASK(mask), \
+      long accumulate
+#define OPEN_EPILOGUE                                                  \
+  OPEN(bias);                                                          \
+  OPEN(keep_input);                                                    \
+  OPEN(slope_at);                                                      \
+  OPEN(mask);                                                          \
+  const Epilogue epilogue = {bias,  keep_input, slope_at,        mask, \
+                             scale, mask_scale, (int)activation, accumulate != 0}
+
+FUNCTION float sigmoid(float x) { return 1 / (1 + exp(-x)); }
+FUNCTION float normal_cdf(float x) { return 0.5f * erfc(-0.70710678f * x); }
+
+FUNCTION float activate(int f, float x) {
+  return f == RELU ? (x < 0 ? 0 : x) : x * (f == SWISH ? sigmoid(x) : normal_cdf(x));
+}
+
+FUNCTION float slope(int f, float x) {
+  if (f == RELU) return x > 0 ? 1 : 0;
+  if (f == SWISH) return sigmoid(x) * (1 + x * (1 - sigmoid(x)));
+  return normal_cdf(x) + x * 0.39894228f * exp(-0.5f * x * x);
+}
+
+FUNCTION void finish(Epilogue e, float x, View out, long i, long j) {
+  x *= e.scale;
+  if (given(e.bias)) x += AT(float, e.bias, 0, j);
+  if (given(e.keep_input)) store(e.keep_input, i, j, x);
+  if (e.activation != 0)
+    x = given(e.slope_at) ? x * slope(e.activation, load(e.slope_at, i, j))
+                          : activate(e.activation, x);
+  x = dropout(x, e.mask, e.mask_scale, i, j);
+  store(out, i, j, e.accumulate ? x + load(out, i, j) : x);
+}

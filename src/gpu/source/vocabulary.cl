@@ -1,0 +1,51 @@
+// Softmaxes over the vocabulary: a group for each row.
+#include "view.cl"
+#define T float
+#include "group.cl"
+
+typedef struct {
+  float largest, sum;  // of exp(x - largest)
+} Softmax;
+
+FUNCTION Softmax softmax_of(View logits, long classes, LOCAL float* values, LOCAL int* indices) {
+  Entry own = {-INFINITY, 0};
+  for (long j = THREAD; j < classes; j += THREADS)
+    own.value = fmax(own.value, load(logits, GROUP, j));
+  const float largest = group_first(own, values, indices).value;
+  float sum = 0;
+  for (long j = THREAD; j < classes; j += THREADS) sum += exp(load(logits, GROUP, j) - largest);
+  const Softmax softmax = {largest, group_sum(sum, values)};
+  return softmax;
+}
+
+KERNEL(THREADS)
+cross_entropy(VIEW(logits), VIEW(targets), VIEW(losses), long classes, float smoothing,
+              long gradient) {
+  OPEN(logits);
+  OPEN(targets);
+  OPEN(losses);
+  SHARED float values[THREADS];
+  SHARED int indices[THREADS];
+  const Softmax softmax = softmax_of(logits, classes, values, indices);
+  const long target = AT(int, targets, GROUP, 0);
+  float expected = 0;
+  for (long j = THREAD; j < classes; j += THREADS) {
+    const float x = load(logits, GROUP, j) - softmax.largest;
+    const float share = smoothing / classes + (j == target ? 1 - smoothing : 0);
+    if (share != 0) expected = fma(share, x, expected);
+    if (gradient != 0) store(logits, GROUP, j, exp(x) / softmax.sum - share);
+  }
+  expected = group_sum(expected, values);
+  if (THREAD == 0) AT(float, losses, GROUP, 0) = log(softmax.sum) - expected;
+}
+
+KERNEL(THREADS) predict(VIEW(logits), VIEW(log_probabilities), VIEW(best), long classes, long k) {
+  OPEN(logits);
+  OPEN(log_probabilities);
+  OPEN(best);
+  SHARED float values[THREADS];
+  SHARED int indices[THREADS];
+  const Softmax softmax = softmax_of(logits, classes, values, indices);
+  top_k(&AT(float, logits, GROUP, 0), classes, k, softmax.largest + log(softmax.sum),
+        &AT(float, log_probabilities, GROUP, 0), &AT(int, best, GROUP, 0), values, indices);
+}

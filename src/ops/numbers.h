@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/index.h"
+#include "lesto/histogram.h"
+
+// The types of a histogram's keys and values, which are known only at run time.
+namespace lesto::ops {
+
+// Calls body(T()) for the type T.
+template <class Body>
+auto with_number(detail::Number type, const Body& body) {
+  using enum detail::Number;
+  if (type == i32) return body(std::int32_t());
+  if (type == u32) return body(std::uint32_t());
+  if (type == i64) return body(std::int64_t());
+  if (type == u64) return body(std::uint64_t());
+  return type == f32 ? body(float()) : body(double());
+}
+
+inline Index bytes_in(detail::Number type) {
+  return with_number(type, []<class T>(T) -> Index { return sizeof(T); });
+}
+
+// From a view that counts in bytes.
+template <class T, class Byte>
+MatrixView<T> typed(const MatrixView<Byte>& x) {
+  constexpr Index kSize = sizeof(T);
+  return {reinterpret_cast<T*>(x.data), x.rows, x.cols, x.row_stride / kSize, x.col_stride / kSize};
+}
+
+}  // namespace lesto::ops
