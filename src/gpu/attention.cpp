@@ -43,7 +43,7 @@ std::pair<ConstView, ConstView> StartsOnDevice::of(Session& session, const ops::
 }
 
 void run(Session& session, const ops::Attention& op, StartsOnDevice& starts) {
-  launch_attention(session, "attend", op, starts, op.query_starts, op.out);
+  launch_attention(session, "attend_forward", op, starts, op.query_starts, op.out);
 }
 
 void run(Session& session, const ops::AttentionBackward& op, StartsOnDevice& starts) {

@@ -14,8 +14,10 @@ namespace lesto::gpu {
 namespace {
 
 struct OpenCl {
-  SharedLibrary library{{"libOpenCL.so.1"},
-                        "install your GPU's OpenCL driver and ocl-icd-libopencl1"};
+  // One that the process already has comes first, as Oclgrind preloads its own.
+  SharedLibrary library{
+      {dlsym(RTLD_DEFAULT, "clGetPlatformIDs") != nullptr ? "" : "libOpenCL.so.1"},
+      "install your GPU's OpenCL driver and ocl-icd-libopencl1"};
 #define LESTO_CL(name) decltype(cl##name)* name = library.find<decltype(cl##name)>("cl" #name)
   LESTO_CL(GetPlatformIDs);
   LESTO_CL(GetDeviceIDs);

@@ -41,7 +41,8 @@ FUNCTION Bits combined(Bits kept, Bits bits) {
   if (a != a || b != b) return a != a ? kept : bits;
   if (a == b) return OP == MIN ? kept | bits : kept & bits;
 #endif
-  if (OP == MIN || OP == MAX) return (a < b) == (OP == MIN) ? kept : bits;
+  if (OP == MIN) return a < b ? kept : bits;
+  if (OP == MAX) return a > b ? kept : bits;
   return OP == ADD        ? kept + bits
          : OP == MULTIPLY ? kept * bits
          : OP == AND      ? kept & bits

@@ -121,7 +121,7 @@ FUNCTION float across_row(float x, bool largest, LOCAL float* weights) {
 
 // The softmax is taken as the keys come: what has been summed is rescaled when a larger score
 // shows.
-KERNEL(THREADS) attend(ATTENTION, VIEW(out)) {
+KERNEL(THREADS) attend_forward(ATTENTION, VIEW(out)) {
   OPEN_ATTENTION;
   OPEN(out);
   Work w = own_work(query_starts, key_starts, blocks, heads, width);
