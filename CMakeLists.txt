@@ -51,7 +51,8 @@ target_link_libraries(lesto_kernels PUBLIC $<BUILD_INTERFACE:fmt::fmt>
 add_library(lesto::kernels ALIAS lesto_kernels)
 
 add_library(lesto_engine STATIC)
-lesto_sources(lesto_engine src/nn src/io src/text src/formats src/model src/translate src/train)
+lesto_sources(lesto_engine src/nn src/dist src/io src/text src/formats src/model src/translate
+              src/train)
 target_link_libraries(lesto_engine
                       PUBLIC lesto_kernels $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
                       PRIVATE PkgConfig::lesto_sentencepiece PkgConfig::lesto_icu
@@ -62,6 +63,18 @@ add_library(lesto::lesto ALIAS lesto_engine)
 add_executable(lesto)
 lesto_sources(lesto cli)
 target_link_libraries(lesto PRIVATE lesto_engine CLI11::CLI11)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_FOUND)
+  add_library(lesto_mpi MODULE src/dist/mpi/plugin.cpp)
+  target_include_directories(lesto_mpi PRIVATE src)
+  target_link_libraries(lesto_mpi PRIVATE MPI::MPI_CXX)
+  set_target_properties(lesto_mpi PROPERTIES PREFIX "" OUTPUT_NAME lesto-mpi
+                                             INSTALL_RPATH_USE_LINK_PATH ON)
+  add_dependencies(lesto lesto_mpi)
+  install(TARGETS lesto_mpi DESTINATION lib)
+endif()
 
 include(cmake/install.cmake)
 if(LESTO_PYTHON)

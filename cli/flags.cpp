@@ -5,6 +5,7 @@
 #include "core/cores.h"
 #include "devices/choice.h"
 #include "formats/corpus.h"
+#include "io/scratch_file.h"
 #include "output.h"
 
 namespace lesto::cli {
@@ -84,9 +85,8 @@ const Corpus& CorpusFlags::required() const {
 
 formats::Reading::Settings CorpusFlags::settings(const OutputFlags& output,
                                                  const std::vector<std::string>& of_model) const {
-  const char* temporary = std::getenv("TMPDIR");
   formats::Reading::Settings chosen{languages.empty() ? of_model : languages,
-                                    temporary != nullptr && *temporary != 0 ? temporary : "/tmp"};
+                                    io::temporary_folder()};
   if (!output.quiet) chosen.note = [](const std::string& line) { tell(line + '\n'); };
   return chosen;
 }

@@ -2,6 +2,7 @@
 #include <csignal>
 #include <cstdio>
 #include <new>
+#include <thread>
 
 #include "commands.h"
 #include "core/fail.h"
@@ -12,8 +13,15 @@ namespace {
 constexpr int kFailure = 1;
 constexpr int kWrongUsage = 2;
 
+// A fault that all ranks meet is told once: the others wait a little, and rank 0 ends them.
 int complain(int status, std::string_view message) {
-  std::fputs(fmt::format("lesto: {}\n", lesto::text::on_one_line(message)).c_str(), stderr);
+  const int rank = lesto::dist::launch().rank;
+  if (rank != 0) std::this_thread::sleep_for(std::chrono::seconds(3));
+  std::fputs(fmt::format("lesto: {}{}\n", rank == 0 ? "" : fmt::format("rank {}: ", rank),
+                         lesto::text::on_one_line(message))
+                 .c_str(),
+             stderr);
+  lesto::cli::joined_ranks.leave(status);
   return status;
 }
 
@@ -74,7 +82,9 @@ int main(int argc, char** argv) {
   std::signal(SIGINT, [](int) { std::_Exit(lesto::cli::kInterrupted); });
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then an error like a full disk
   try {
-    return run(argc, argv);
+    const int status = run(argc, argv);
+    lesto::cli::joined_ranks.leave(0);
+    return status;
   } catch (const std::bad_alloc&) {
     return complain(kFailure, "out of memory; use a smaller corpus, model or batch");
   } catch (const std::exception& error) {

@@ -10,6 +10,7 @@
 #include "output.h"
 #include "progress_bar.h"
 #include "text/learn_vocabulary.h"
+#include "train/followers.h"
 #include "train/write_up.h"
 
 namespace lesto::cli {
@@ -31,7 +32,7 @@ bool interrupted() {
     const auto handler = [](int signal) {
       if (stopping_signal.exchange(signal) != 0 && signal == SIGINT) std::_Exit(kInterrupted);
     };
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGUSR1}) {
       if (std::signal(signal, handler) == SIG_IGN) std::signal(signal, SIG_IGN);  // as nohup has it
     }
     return true;
@@ -51,7 +52,6 @@ training::Report run_training(const TrainFlags& flags) {
     };
   }
   const Corpus& corpus = flags.corpus.required();
-  if (flags.options.init) fetch_model(*flags.options.init);
   return training::train(corpus, flags.valid, flags.options, callbacks);
 }
 
@@ -92,6 +92,14 @@ void run(TrainFlags& flags) {
   // The presets that the corpus may choose differ in width and heads; this one fits the most flags.
   architecture_from_flags(flags.options.shape, flags.options.shape.width ? "small" : "base",
                           text::kSmallestVocabulary);
+  training::Options& options = flags.options;
+  options.ranks = joined_ranks = dist::Ranks::join();
+  options.seat = dist::take_seat(options.ranks);
+  if (options.device.threads == 0) options.device.threads = options.seat.threads;
+  if (options.init) fetch_model(*options.init);
+  if (!options.ranks.leads())
+    return training::follow(flags.corpus.required(), flags.valid, options,
+                            {.interrupted = interrupted});
   training::Report report = run_training(flags);
   if (!flags.options.profile) report.profile.reset();
 
@@ -102,7 +110,9 @@ void run(TrainFlags& flags) {
   } else {
     output.write(report_text(report, flags.options));
   }
-  if (report.stopped == "interrupted") throw CLI::RuntimeError(128 + stopping_signal);
+  // Another rank may have had the signal.
+  if (report.stopped == "interrupted")
+    throw CLI::RuntimeError(128 + (stopping_signal != 0 ? stopping_signal.load() : SIGTERM));
 }
 
 void add_length_flags(CLI::App& command, training::Options& options) {

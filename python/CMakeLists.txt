@@ -20,5 +20,8 @@ set(only_if_asked COMPONENT python EXCLUDE_FROM_ALL)
 install(DIRECTORY lesto DESTINATION . ${only_if_asked} PATTERN __pycache__ EXCLUDE)
 install(TARGETS _lesto DESTINATION lesto ${only_if_asked})
 install(TARGETS lesto DESTINATION lesto/bin ${only_if_asked})
+if(TARGET lesto_mpi)  # MPI itself must be the machine's own, so it is not carried
+  install(TARGETS lesto_mpi DESTINATION lesto/lib ${only_if_asked})
+endif()
 install(CODE "set(program [[$<TARGET_FILE:lesto>]])" ${only_if_asked})
 install(SCRIPT ${PROJECT_SOURCE_DIR}/cmake/bundle.cmake ${only_if_asked})

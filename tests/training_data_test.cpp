@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "dist/host.h"
 #include "support/helpers.h"
 #include "support/temporary_folder.h"
 #include "train/batches.h"
@@ -19,7 +20,8 @@ TEST(Batches, DealEachPairOnceAnEpochWithinTheirBudget) {
   training::Batches batches(corpus, 20, {});
   std::vector<std::int32_t> dealt;
   while (batches.pairs_dealt() < 300) {
-    const nn::Batch batch = batches.next(300);
+    nn::Batch batch;
+    for (const std::int32_t pair : batches.next(300)) corpus.append_to(batch, pair);
     EXPECT_TRUE(batch.size() == 1 || (batch.target.tokens() <= 20 && batch.source.tokens() <= 40));
     for (Index s = 0; s < batch.size(); ++s) {
       EXPECT_EQ(batch.source[s][0], batch.target[s][0]);
@@ -46,6 +48,28 @@ TEST(TokenFile, KeepsIdsOfEitherWidth) {
     EXPECT_EQ(batch.source.ids, source);
     EXPECT_EQ(batch.target.ids, target);
   }
+}
+
+TEST(Batches, AreCutEvenlyByTokensAndLoseNoPair) {
+  const TemporaryFolder folder;
+  training::TokenFile corpus(folder.path, 100);
+  for (const int length : {6, 1, 2, 3, 6})
+    corpus.add(std::vector(length, 1), std::vector(length, 1));
+  using Runs = std::vector<training::PairNumbers>;
+  EXPECT_EQ(training::cut_evenly(corpus, {{0, 1}, {2, 3, 4}}, 3), (Runs{{0}, {1, 2, 3}, {4}}));
+  EXPECT_EQ(training::cut_evenly(corpus, {{0, 4}}, 3), (Runs{{0}, {}, {4}}));
+}
+
+TEST(Seats, DivideSharedCoresAndNoticeIdleOnes) {
+  const auto seat = [](const std::vector<dist::Cores>& allowed, int quota) {
+    const dist::Seat found = dist::seat_among(allowed, 0, 0xff, quota);
+    return std::pair(found.threads, found.idle_cores);
+  };
+  EXPECT_EQ(seat({0xff, 0xff}, 0), std::pair(4, 0));
+  EXPECT_EQ(seat({0xff, 0xff}, 4), std::pair(2, 0));
+  EXPECT_EQ(seat({0x3f, 0x3f, 0x3f, 0xc0}, 0), std::pair(2, 0));
+  EXPECT_EQ(seat({0x01, 0x02}, 0), std::pair(1, 6));
+  EXPECT_EQ(seat({0x01, 0x01}, 1), std::pair(1, 0));
 }
 
 TEST(Batches, EveryOrderIsAsLikely) {

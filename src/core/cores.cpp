@@ -48,13 +48,18 @@ int cgroup_quota(const fs::path& root, const fs::path& group) {
   return cores;
 }
 
+int own_quota() {
+  int cores = 0;
+  for (const auto& [root, group] : own_cgroups()) cores = tighter(cores, cgroup_quota(root, group));
+  return cores;
+}
+
 int available_cores() {
   cpu_set_t allowed;
-  int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                  ? CPU_COUNT(&allowed)
-                  : static_cast<int>(std::thread::hardware_concurrency());
-  for (const auto& [root, group] : own_cgroups()) cores = tighter(cores, cgroup_quota(root, group));
-  return std::max(cores, 1);
+  const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                        ? CPU_COUNT(&allowed)
+                        : static_cast<int>(std::thread::hardware_concurrency());
+  return std::max(tighter(cores, own_quota()), 1);
 }
 
 }  // namespace lesto

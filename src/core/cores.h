@@ -17,4 +17,7 @@ std::vector<std::pair<std::filesystem::path, std::filesystem::path>> own_cgroups
 // mounted at `root`. Zero if there is none.
 int cgroup_quota(const std::filesystem::path& root, const std::filesystem::path& group);
 
+// That of this process.
+int own_quota();
+
 }  // namespace lesto

@@ -25,6 +25,7 @@ class CpuBackend final : public ops::Backend {
   double measure_peak(DType type) override { return cpu::measure_peak(context_, type); }
 
   std::unique_ptr<Buffer> allocate(Index bytes) override { return std::make_unique<Pages>(bytes); }
+  void* host_address(View view) override { return at<std::byte>(view); }
   void write(View to, const void* from) override {
     if (to.size() > 0) std::memcpy(at<std::byte>(to), from, to.size() * size_of(to.type));
   }

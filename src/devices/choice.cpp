@@ -17,12 +17,19 @@ bool is_trusted(gpu::Session& session) {
   return sound;
 }
 
-gpu::Session* first_trusted() {
+// Its GPUs, starting with the one whose turn it is.
+std::vector<gpu::DeviceInfo> in_turn(const gpu::Platform& platform, int turn) {
+  std::vector<gpu::DeviceInfo> devices = platform.devices;
+  std::erase_if(devices, [](const gpu::DeviceInfo& device) { return !device.is_discrete; });
+  if (!devices.empty()) std::ranges::rotate(devices, devices.begin() + turn % std::ssize(devices));
+  return devices;
+}
+
+gpu::Session* first_trusted(int turn) {
   for (const auto find : {gpu::cuda_platform, gpu::opencl_platform}) {
-    for (const gpu::DeviceInfo& device : find().devices) {
+    for (const gpu::DeviceInfo& device : in_turn(find(), turn)) {
       try {
-        if (device.is_discrete && is_trusted(gpu::session_for(device.id)))
-          return &gpu::session_for(device.id);
+        if (is_trusted(gpu::session_for(device.id))) return &gpu::session_for(device.id);
       } catch (const Error&) {
         continue;  // `lesto devices --check` says why
       }
@@ -43,13 +50,18 @@ void check_device_name(std::string_view name) {
   fail("there is no device '{}'; use auto, cpu, opencl[:N] or cuda[:N]", name);
 }
 
-gpu::Session* gpu_for(std::string_view name, bool repays) {
+gpu::Session* gpu_for(std::string_view name, bool repays, int turn) {
   if (name == "auto") {
     if (!repays || gpu::drivers_were_forked()) return nullptr;
-    static gpu::Session* const chosen = first_trusted();
+    static gpu::Session* const chosen = first_trusted(turn);  // a process has one turn
     return chosen;
   }
   check_device_name(name);
+  if (turn > 0 && (name == "cuda" || name == "opencl")) {
+    for (const gpu::DeviceInfo& device :
+         in_turn(name == "cuda" ? gpu::cuda_platform() : gpu::opencl_platform(), turn))
+      return &gpu::session_for(device.id);
+  }
   return name == "cpu" ? nullptr : &gpu::session_for(name);
 }
 

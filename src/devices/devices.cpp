@@ -19,7 +19,7 @@ Precision precision_named(std::string_view name) {
 
 Device open_device(const DeviceOptions& options) {
   check_range("threads", options.threads, 0, kMostThreads);
-  gpu::Session* session = gpu_for(options.device, options.long_job);
+  gpu::Session* session = gpu_for(options.device, options.long_job, options.turn);
   const int threads = options.threads > 0 ? options.threads : available_cores();
   Device device{session != nullptr ? gpu::make_backend(*session)
                                    : cpu::make_backend(threads, cpu::chosen_isa())};

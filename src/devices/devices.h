@@ -18,6 +18,7 @@ struct DeviceOptions {
   std::string device = "auto";
   int threads = 0;  // 0 is every core that the process may use
   Precision precision = Precision::automatic;
+  int turn = 0;  // among processes that divide a machine's GPUs, unless the name has a number
   bool long_job = false;  // so that "auto" may take a GPU
 };
 

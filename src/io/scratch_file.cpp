@@ -9,6 +9,11 @@
 
 namespace lesto::io {
 
+std::filesystem::path temporary_folder() {
+  const char* named = std::getenv("TMPDIR");
+  return named != nullptr && *named != 0 ? named : "/tmp";
+}
+
 ScratchFile::ScratchFile(const std::filesystem::path& folder) : folder_(folder.string()) {
   std::string name = (folder / ".lesto-XXXXXX").string();
   descriptor_ = ::mkostemp(name.data(), O_CLOEXEC);

@@ -8,6 +8,9 @@
 
 namespace lesto::io {
 
+// TMPDIR, or else /tmp.
+std::filesystem::path temporary_folder();
+
 // A file with no name, which vanishes however the process ends. It is written, and then read.
 class ScratchFile {
  public:

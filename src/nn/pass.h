@@ -25,17 +25,20 @@ struct Training {
   double inner_dropout = 0;
   tandem::Key key;  // of this batch's masks
   Profiler* profiler = nullptr;
+  // If set, is told after each layer that the gradients from an offset up to the embeddings are
+  // whole.
+  std::function<void(Index)> finished_from;
 };
 
 // One trip of a batch through the model. What it takes from the arena goes back when it ends.
 class Pass {
  public:
-  Pass(Workspace& workspace, const Parameters& weights, const Training& training = {})
+  Pass(Workspace& workspace, const Parameters& weights, Training training = {})
       : backend(workspace.backend),
         parameters(weights),
         workspace_(workspace),
         scope_(workspace.arena),
-        training_(training) {}
+        training_(std::move(training)) {}
 
   bool training() const { return static_cast<bool>(training_.gradients); }
   View gradient(const Slot& slot) const { return slot.in(training_.gradients); }
@@ -63,6 +66,10 @@ class Pass {
   // ... or on attention weights and feed-forward activations.
   ops::Mask inner_dropout(Index rows, Index cols) {
     return draw(training_.inner_dropout, rows, cols);
+  }
+
+  void finished_from(Index offset) const {
+    if (training_.finished_from) training_.finished_from(offset);
   }
 
   // Charges the time since the last lap to `part`, when profiling.

@@ -23,6 +23,7 @@ Stack::Stack(Parameters& parameters, const Architecture& architecture, Side side
   if (!architecture.post_norm) entry_ = next_norm();
   for (Index i = 0; i < layers; ++i) {
     const std::string prefix = layer_name(i);
+    starts_.push_back(parameters.trainable_extent());
     layers_.push_back({{parameters, prefix + ".self_attn", width, heads, decoder},
                        next_norm(),
                        decoder
@@ -77,6 +78,7 @@ View Stack::backward(Pass& pass, const Saved& saved, View d, View d_memory) cons
     }
     layer.after_self.backward(pass, kept.after_self, d_stream, d);
     layer.self.backward(pass, kept.self, d);
+    pass.finished_from(starts_[i]);
   }
   if (entry_) {
     entry_->backward(pass, saved.entry, d_stream, d);

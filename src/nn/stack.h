@@ -60,6 +60,7 @@ class Stack {
 
   std::optional<Norm> entry_;
   std::vector<Layer> layers_;
+  std::vector<Index> starts_;  // of each layer's weights in the flat buffer
 };
 
 }  // namespace lesto::nn

@@ -44,6 +44,8 @@ class Backend {
   // Copy all of a contiguous view, as it is stored.
   virtual void write(View to, const void* from) = 0;
   virtual void read(ConstView from, void* to) = 0;
+  // Null unless the host can use the view where it lies.
+  virtual void* host_address(View /*view*/) { return nullptr; }
   // Whether calls return before their work is done.
   virtual bool queues() const { return false; }
   // Waits for queued work.

@@ -18,13 +18,13 @@ class Loop : RunParts {
   Loop(const RunParts& run, const std::optional<Checkpoint>& from)
       : RunParts(run),
         workspace_(*device.backend, device.narrow),
-        trainer_(model.network, workspace_, recipe_.dropout, Keys(options.seed).dropout,
-                 &profiler_),
+        trainer_(model.network, workspace_, recipe_.dropout, Keys(options.seed).dropout, &profiler_,
+                 ranks_),
         batches_(data.training, recipe_.batch_tokens, Keys(options.seed).order, state.pairs_dealt) {
-    trainer_.go_on_from(progress_.steps, state.updates);
-    if (recipe_.keeps_best)
+    if (recipe_.keeps_best && ranks_.leads())
       best_ = workspace_.backend.tensor(1, trainer_.weights().cols, trainer_.weights().type);
     if (from) from->load(buffers(), model.network.parameters(), workspace_.backend);
+    trainer_.go_on_from(progress_.steps, state.updates);
   }
 
   Report run() {
@@ -34,17 +34,15 @@ class Loop : RunParts {
     for (Index taken = 1; stopped_.empty(); ++taken) {
       step();
       if (taken == profiled_steps && !options.profile) trainer_.stop_profiling();
-      const bool interrupted = callbacks.interrupted();
       callbacks.stepped(progress_);
       if (!stopped_.empty() || validation_due()) validate();
-      if (stopped_.empty() && (interrupted || checkpoint_due())) save_checkpoint();
-      if (interrupted) stop("interrupted");
+      if (stopped_.empty() && (agreed_.interrupted || agreed_.checkpoint_due)) save_checkpoint();
+      if (agreed_.interrupted) stop("interrupted");
     }
     if (state.validated_step != progress_.steps)
       validate();  // which a resumed run will not know of
     if (failures_ > 0 && stopped_ != "interrupted") stopped_ = "diverged";
-    if (state.has_best_weights())
-      workspace_.backend.run(ops::Convert{best_.view, trainer_.weights()});
+    if (holds_best()) workspace_.backend.run(ops::Convert{best_.view, trainer_.weights()});
     return report();
   }
 
@@ -53,29 +51,54 @@ class Loop : RunParts {
     if (stopped_.empty()) stopped_ = why;
   }
 
-  double seconds() const { return seconds_before_ + clock_.seconds(); }
-  double spent() const { return recipe_.spent(progress_.steps, batches_.pairs_dealt(), seconds()); }
+  bool holds_best() const { return state.has_best_weights() && ranks_.leads(); }
+  double spent() const {
+    return recipe_.spent(progress_.steps, batches_.pairs_dealt(), state.seconds);
+  }
 
-  std::vector<nn::Batch> next_batches() {
+  // Clocks and signals are all that could part the ranks. Time is rank 0's, and any rank's signal
+  // counts.
+  void agree(double operations) {
+    const bool leads = ranks_.leads();
+    const std::vector<double> all = ranks_.sums({leads ? seconds_before_ + clock_.seconds() : 0,
+                                                 leads && checkpoint_due() ? 1.0 : 0,
+                                                 callbacks.interrupted() ? 1.0 : 0, operations});
+    state.seconds = all[0];
+    agreed_ = {all[1] > 0, all[2] > 0};
+    state.operations += all[3];
+  }
+
+  // Every rank deals the whole step, and takes its own part.
+  std::vector<nn::Batch> next_batches(Index each) {
     const Index limit = recipe_.limit == "epochs" ? std::llround(recipe_.budget) : INT64_MAX;
+    std::vector<PairNumbers> dealt;
+    while (std::ssize(dealt) < recipe_.accumulate && batches_.pairs_dealt() < limit)
+      dealt.push_back(batches_.next(limit));
+    if (ranks_.size() > 1) dealt = cut_evenly(data.training, dealt, each * ranks_.size());
     std::vector<nn::Batch> batches;
-    while (std::ssize(batches) < recipe_.accumulate && batches_.pairs_dealt() < limit) {
-      batches.push_back(batches_.next(limit));
-      state.operations += nn::training_operations(model.network.architecture(), batches.back());
+    for (Index i = ranks_.rank() * each;
+         i < std::min(std::ssize(dealt), (ranks_.rank() + 1) * each); ++i) {
+      if (!dealt[i].empty()) batches.emplace_back();
+      for (const std::int32_t pair : dealt[i]) data.training.append_to(batches.back(), pair);
     }
     return batches;
   }
 
   void step() {
     const Stopwatch watch;
-    const std::vector<nn::Batch> batches = next_batches();
+    const Index each = ceil_div(recipe_.accumulate, ranks_.size());
+    const std::vector<nn::Batch> batches = next_batches(each);
     ++progress_.steps;
     const double rate = recipe_.rate * rate_share(progress_.steps, (progress_.done + spent()) / 2);
-    const Trainer::Step step = trainer_.step(batches, rate);
+    const Trainer::Step step = trainer_.step(batches, rate, ranks_.rank() * each);
+    double operations = 0;
+    for (const nn::Batch& batch : batches)
+      operations += nn::training_operations(model.network.architecture(), batch);
+    agree(operations);
     progress_.train_seconds += watch.seconds();
     progress_.target_tokens += step.tokens;
     progress_.done = std::min(1.0, spent());
-    progress_.seconds_left = seconds() * (1 - progress_.done) / progress_.done;
+    progress_.seconds_left = state.seconds * (1 - progress_.done) / progress_.done;
     if (progress_.done >= 1) stop(recipe_.limit);
 
     constexpr int kMostFailures = 5;
@@ -93,7 +116,7 @@ class Loop : RunParts {
                        {"loss", progress_.loss},
                        {"lr", rate},
                        {"target_tokens", progress_.target_tokens},
-                       {"seconds", seconds()}});
+                       {"seconds", state.seconds}});
     }
   }
 
@@ -122,8 +145,11 @@ class Loop : RunParts {
     state.validated_at = progress_.done;
     state.validated_step = progress_.steps;
     if (data.validation.size() == 0) return;
-    const std::vector<double> scores = translate::score(model.network, workspace_, data.validation);
-    const double loss = -std::accumulate(scores.begin(), scores.end(), 0.0) /
+    nn::Batch own;
+    for (Index i = ranks_.rank(); i < data.validation.size(); i += ranks_.size())
+      own.add(data.validation.source[i], data.validation.target[i]);
+    const std::vector<double> scores = translate::score(model.network, workspace_, own);
+    const double loss = -ranks_.sums({std::accumulate(scores.begin(), scores.end(), 0.0)})[0] /
                         static_cast<double>(data.validation.target.tokens());
     if (!std::isfinite(loss)) {
       stopped_ = "diverged";
@@ -142,8 +168,7 @@ class Loop : RunParts {
     }
     state.kept = now;
     state.setbacks = 0;
-    if (state.has_best_weights())
-      workspace_.backend.run(ops::Convert{trainer_.weights(), best_.view});
+    if (holds_best()) workspace_.backend.run(ops::Convert{trainer_.weights(), best_.view});
   }
 
   FlatBuffers buffers() const {
@@ -159,9 +184,9 @@ class Loop : RunParts {
 
   void save_checkpoint() {
     if (failures_ > 0) return;  // it would push out one from before the trouble
-    state.seconds = seconds();
     state.pairs_dealt = batches_.pairs_dealt();
-    checkpoints.save(model, workspace_.backend, buffers(), state, log);
+    trainer_.gather_means();
+    if (checkpoints != nullptr) checkpoints->save(model, workspace_.backend, buffers(), state, log);
     since_checkpoint_.lap();
   }
 
@@ -177,6 +202,7 @@ class Loop : RunParts {
             profiler_.summary()};
   }
 
+  const dist::Ranks& ranks_ = options.ranks;
   const Recipe& recipe_ = state.recipe;
   TrainProgress& progress_ = state.progress;
   const double seconds_before_ = state.seconds;
@@ -187,6 +213,10 @@ class Loop : RunParts {
   Trainer trainer_;
   Batches batches_;
   ops::Tensor best_;
+  struct {
+    bool checkpoint_due = false;
+    bool interrupted = false;
+  } agreed_;
   std::string stopped_;
   int failures_ = 0;  // steps in a row
 };

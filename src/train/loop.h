@@ -13,7 +13,7 @@ struct RunParts {
   Tokenized& data;
   State& state;
   RunLog& log;
-  Checkpoints& checkpoints;
+  Checkpoints* checkpoints;  // rank 0 alone has them
 };
 
 // Trains, from the start or from a checkpoint, until the recipe or the callbacks stop it. The model

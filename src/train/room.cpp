@@ -34,31 +34,37 @@ Index pass_bytes(const nn::Architecture& architecture, const Device& device, Ind
          stack(architecture.decoder, target, 12, source) + logits + packed_tables;
 }
 
-}  // namespace
-
+// The most that training takes, besides the corpus.
 Index memory_needed(const nn::Architecture& architecture, const Device& device,
-                    const Recipe& recipe, const TokenFile& corpus) {
+                    const Recipe& recipe, const TokenFile& corpus, Index ranks) {
   constexpr Index kValidationTokens = 1536;  // of each side
   constexpr Index kSpare = 160 << 20;  // the threads' packing buffers, and the arena's loose ends
-  const Index target = std::clamp(recipe.batch_tokens, corpus.longest(),
-                                  std::max(corpus.longest(), corpus.target_tokens()));
+  const Index target =
+      std::clamp(recipe.batch_tokens * recipe.accumulate / round_up(recipe.accumulate, ranks),
+                 corpus.longest(), std::max(corpus.longest(), corpus.target_tokens()));
   const double ratio =
       static_cast<double>(corpus.source_tokens()) / static_cast<double>(corpus.target_tokens());
   const Index source = std::llround(std::min(2.0, 1.1 * ratio) * static_cast<double>(target));
   const Index pass =
       std::max(pass_bytes(architecture, device, source, target, true),
                pass_bytes(architecture, device, kValidationTokens, kValidationTokens, false));
-  // Weights, gradients, Adam's two means, the best weights, and one table on its way to a file.
-  const Index lasting = (recipe.keeps_best ? 5 : 4) * weight_bytes(architecture) +
-                        4 * architecture.width * architecture.vocabulary;
+  // Weights, gradients, Adam's two means, the best weights, other ranks' gradients, and one table
+  // on its way to a file.
+  const Index lasting =
+      (4 + (recipe.keeps_best ? 1 : 0) + (ranks > 1 ? 1 : 0)) * weight_bytes(architecture) +
+      4 * architecture.width * architecture.vocabulary;
   const Index batches = 8 * recipe.accumulate * (source + target) + 8 * corpus.size();
   return lasting + pass + pass / 8 + batches + kSpare;
 }
 
-void check_memory(const Device& device, const nn::Architecture& architecture, const Recipe& recipe,
-                  const TokenFile& corpus, bool shape_is_fixed) {
-  const Index free = device.backend->free_bytes();
-  const Index needed = memory_needed(architecture, device, recipe, corpus);
+}  // namespace
+
+void check_memory(const Device& device, const Options& options,
+                  const nn::Architecture& architecture, const Recipe& recipe,
+                  const TokenFile& corpus) {
+  const Index free =
+      device.backend->free_bytes() / (device.backend->queues() ? 1 : options.seat.ranks);
+  const Index needed = memory_needed(architecture, device, recipe, corpus, options.ranks.size());
   if (needed <= free) return;
   const auto refuse = [&](std::string_view advice) {
     fail("this run needs about {} of memory{}, and {} is free; {}", in_units(needed),
@@ -70,17 +76,17 @@ void check_memory(const Device& device, const nn::Architecture& architecture, co
     constexpr Index kLeastTokens = 128;
     Recipe smaller = recipe;
     smaller.batch_tokens = std::min(recipe.batch_tokens, corpus.target_tokens());
-    while (memory_needed(shape, device, smaller, corpus) > free) {
+    while (memory_needed(shape, device, smaller, corpus, options.ranks.size()) > free) {
       if (smaller.batch_tokens < 2 * kLeastTokens) return std::nullopt;
       smaller.batch_tokens /= 2;
       smaller.accumulate = std::min<Index>(2 * smaller.accumulate, 10'000);
     }
-    if (memory_needed(shape, device, recipe, corpus) <= free) return "";
+    if (memory_needed(shape, device, recipe, corpus, options.ranks.size()) <= free) return "";
     return fmt::format(" --batch-tokens {} --accumulate {}", smaller.batch_tokens,
                        smaller.accumulate);
   };
   if (const auto flags = batch_flags(architecture)) refuse("it would fit with" + *flags);
-  if (shape_is_fixed) refuse("free some, or start from a smaller model with --init");
+  if (options.init) refuse("free some, or start from a smaller model with --init");
   for (auto preset = kPresets.rbegin(); preset != kPresets.rend(); ++preset) {
     const auto flags = batch_flags(make_architecture({}, preset->name, architecture.vocabulary));
     if (flags)

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "train/recipe.h"
+#include "train/run_log.h"
 
 namespace lesto::training {
 
@@ -24,5 +25,8 @@ struct State {
 
   bool has_best_weights() const { return recipe.keeps_best && kept && kept->step > 0; }
 };
+
+Json state_json(const State& state);
+State state_from(const Json& json);
 
 }  // namespace lesto::training

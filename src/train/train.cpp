@@ -2,20 +2,16 @@
 
 #include "core/atomic_folder.h"
 #include "core/interruption.h"
+#include "train/followers.h"
 #include "train/identity.h"
 #include "train/keys.h"
 #include "train/loop.h"
 #include "train/room.h"
+#include "train/setup.h"
 #include "train/write_up.h"
 
 namespace lesto::training {
 namespace {
-
-Device open_for(const Options& options) {
-  DeviceOptions device = options.device;
-  device.long_job = options.steps.value_or(INT64_MAX) >= 200 && options.minutes.value_or(1) >= 0.5;
-  return open_training_device(device);
-}
 
 // From files to a saved model. Each stage leaves in a member what the later ones need.
 class Run {
@@ -24,16 +20,21 @@ class Run {
       const TrainCallbacks& callbacks)
       : options_(options),
         callbacks_(logged(callbacks)),
-        device_(open_for(options)),
+        device_(open_device_for(options)),
         start_(options.init ? std::optional<model::Folder>(*options.init) : std::nullopt),
         folder_(options.out, options.resume),
         checkpoints_(folder_, callbacks_.note),
         workers_(options.device.threads),
-        examples_(corpus, valid, examples_settings(), workers_),
+        examples_(corpus, valid,
+                  examples_settings(options, start_, folder_.path(), callbacks_.note), workers_),
         identity_(identity_of(options, examples_)) {}
 
   Report run() {
-    if (const std::optional<Report> report = report_if_finished()) return *report;
+    check_followers(options_.ranks, identity_);
+    if (const std::optional<Report> report = report_if_finished()) {
+      send_tokenizer(options_.ranks, nullptr);
+      return *report;
+    }
     const std::optional<Checkpoint> checkpoint = checkpoints_.find();
     if (!checkpoint && folder_.has_model()) {
       fail(
@@ -43,10 +44,11 @@ class Run {
     }
     model::Model model = checkpoint ? go_on_from(*checkpoint) : begin();
     log_.follow_in(folder_.path());
+    send_state(options_.ranks, state_);
 
     const Interruption shield;
     Report report = run_loop(
-        {options_, callbacks_, device_, model, *data_, state_, log_, checkpoints_}, checkpoint);
+        {options_, callbacks_, device_, model, *data_, state_, log_, &checkpoints_}, checkpoint);
     if (report.kept_step == 0) {
       if (!start_) return report;
       model = start_->load(*device_.backend);  // without the new pieces too
@@ -63,21 +65,6 @@ class Run {
       note(line);
     };
     return callbacks;
-  }
-
-  Examples::Settings examples_settings() const {
-    Examples::Settings settings{.reading = {options_.languages, folder_.path(), callbacks_.note},
-                                .key = keys_.held_out};
-    if (!start_) return settings;
-    const std::vector<std::string>& own = start_->languages();
-    if (options_.languages.empty()) settings.reading.languages = own;
-    if (const auto warning = text::contradiction(options_.languages, own))
-      callbacks_.note("Warning: " + *warning);
-    settings.hold_out_every = 10;
-    settings.language_tokens.emplace(start_->tokenizer().source.vocabulary,
-                                     own.empty() ? "" : own.back());
-    settings.target_language = options_.languages.empty() ? "" : options_.languages.back();
-    return settings;
   }
 
   std::optional<Report> report_if_finished() {
@@ -108,11 +95,12 @@ class Run {
       callbacks_.note(
           fmt::format("Added {} piece{} that the corpus needs", added, added == 1 ? "" : "s"));
     }
+    if (architecture.source_vocabulary != 0)
+      architecture.source_vocabulary = tokenizer.source.vocabulary.size();
     architecture.vocabulary = vocabulary.size();
     architecture.end_id = vocabulary.end_id();
     architecture.pad_id = vocabulary.pad_id();
-    data_.emplace(examples_, tokenizer, architecture.max_positions, folder_.path(), workers_,
-                  callbacks_.note);
+    tokenize(tokenizer, architecture);
 
     const Stopwatch measuring;
     if (start_) measure_start();
@@ -134,14 +122,19 @@ class Run {
     RunLog earlier(checkpoint.path);
     check_same_run(identity_, earlier, folder_.name());
     const model::Folder saved(checkpoint.path);
-    data_.emplace(examples_, saved.tokenizer(), saved.architecture().max_positions, folder_.path(),
-                  workers_, callbacks_.note);
+    tokenize(saved.tokenizer(), saved.architecture());
     state_ = checkpoint.state;
     announce(saved.architecture());
     log_ = std::move(earlier);
     log_.add("resume", {{"step", state_.progress.steps}});
     callbacks_.note(fmt::format("Resuming from step {}", state_.progress.steps));
     return saved.load(*device_.backend);
+  }
+
+  void tokenize(const text::Tokenizer& tokenizer, const nn::Architecture& architecture) {
+    send_tokenizer(options_.ranks, &tokenizer, architecture);
+    data_.emplace(examples_, tokenizer, architecture.max_positions, folder_.path(), workers_,
+                  callbacks_.note);
   }
 
   void measure_start() {
@@ -157,7 +150,7 @@ class Run {
 
   // Says what will be done, once it is known to fit.
   void announce(const nn::Architecture& architecture) {
-    check_memory(device_, architecture, state_.recipe, data_->training, start_.has_value());
+    check_memory(device_, options_, architecture, state_.recipe, data_->training);
     check_disk(folder_.path(), architecture, callbacks_.note);
     facts_ = {{"Corpus", fmt::format("{} pairs with {} target tokens, and {} pairs to validate on",
                                      data_->training.size(), data_->training.target_tokens(),
@@ -167,6 +160,14 @@ class Run {
               {"Recipe", state_.recipe.as_flags()},
               {"Device",
                fmt::format("{} in {}", device_.backend->description(), name_of(device_.narrow))}};
+    if (options_.ranks.size() > 1)
+      facts_.back().second += fmt::format(", as the first of {} ranks", options_.ranks.size());
+    if (options_.seat.idle_cores > 0 && !device_.backend->queues()) {
+      callbacks_.note(
+          fmt::format("Warning: the launcher has left {} of this machine's cores idle; give mpirun "
+                      "--bind-to none, or srun --cpus-per-task",
+                      options_.seat.idle_cores));
+    }
     for (const auto& [name, value] : facts_)
       callbacks_.note(fmt::format("{:7} {}", name + ':', value));
   }

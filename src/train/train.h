@@ -1,6 +1,7 @@
 #pragma once
 
 #include "devices/devices.h"
+#include "dist/host.h"
 #include "lesto/train.h"
 #include "train/shape.h"
 #include "train/trainer.h"
@@ -27,6 +28,8 @@ struct Options {
   std::optional<Index> save_every;  // steps; otherwise by time
   bool resume = false;
   bool profile = false;  // every step, and not just the first few
+  dist::Ranks ranks;
+  dist::Seat seat;
   Stopwatch started;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dist/shards.h"
 #include "nn/transformer.h"
 
 namespace lesto::training {
@@ -29,10 +30,11 @@ class Trainer {
 
   // Masks come from `key`. With a profiler, each step is timed by part.
   Trainer(nn::Transformer& network, nn::Workspace& workspace, Dropout dropout, tandem::Key key,
-          Profiler* profiler = nullptr);
+          Profiler* profiler = nullptr, const dist::Ranks& ranks = {});
 
-  // One update on the mean loss of all the batches' target tokens.
-  Step step(std::span<const nn::Batch> batches, double rate);
+  // One update on the mean loss of the target tokens of all ranks' batches, of which this may have
+  // none. `first` is the number of its first among them.
+  Step step(std::span<const nn::Batch> batches, double rate, Index first = 0);
 
   void stop_profiling() { profiler_ = nullptr; }
 
@@ -40,20 +42,23 @@ class Trainer {
   View weights() const { return network_.parameters().flat().col_range(0, state_.view.cols); }
   View mean() const { return state_.view.row_range(1, 1); }
   View mean_square() const { return state_.view.row_range(2, 1); }
-  // With those three as they were after so many steps, of which `updates` were applied.
-  void go_on_from(Index steps, Index updates) {
-    steps_ = steps;
-    updates_ = updates;
-  }
+  // With those three as rank 0 has them after so many steps, of which `updates` were applied.
+  void go_on_from(Index steps, Index updates);
+  // Between steps, each rank has only its shard of the two means.
+  void gather_means();
 
  private:
+  std::vector<double> totals_of_all(Index tokens);
+
   nn::Transformer& network_;
   nn::Workspace& workspace_;
   Dropout dropout_;
   tandem::Key key_;
   Profiler* profiler_;
+  dist::Ranks ranks_;
+  dist::Shards shards_;
   ops::Tensor state_;   // rows: gradients, their mean, their mean square
-  ops::Tensor totals_;  // of a step: its loss, and the squares of its gradients
+  ops::Tensor totals_;  // of a step: its loss, and the squared gradients of all, then of each piece
   Index steps_ = 0;
   Index updates_ = 0;
 };

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <bitset>
+
+#include "dist/ranks.h"
+
+// How the ranks that run on one machine divide it.
+namespace lesto::dist {
+
+using Cores = std::bitset<1024>;
+
+struct Seat {
+  int number = 0;  // among the machine's ranks
+  int ranks = 1;
+  int threads = 0;     // its share of the cores; 0 is all
+  int idle_cores = 0;  // that the launcher could use, and has given to no rank
+};
+
+// Every rank must call it.
+Seat take_seat(const Ranks& ranks);
+
+// For rank `number` of those that may run on these cores, with `quota` cores' time among them all.
+Seat seat_among(const std::vector<Cores>& allowed, int number, const Cores& launchers, int quota);
+
+}  // namespace lesto::dist

@@ -1,0 +1,28 @@
+#pragma once
+
+// All that Lesto asks of MPI. It lies in a library of its own, built against the site's mpi.h, so
+// that Lesto neither needs MPI nor loads it unless a launcher has started it.
+namespace lesto::dist {
+
+// Counts and offsets are in bytes, one for each rank. Every rank makes the same calls in the same
+// order. A transfer only starts; its data must stay until done() is true.
+struct Plugin {
+  void (*join)(int* rank, int* size);
+  void (*leave)();
+  void (*abort)(int status);
+
+  // From rank 0.
+  void (*broadcast)(void* data, int bytes);
+  // Each rank has its own part of `data`, and gets all the others.
+  void (*gather)(void* data, const int* counts, const int* offsets);
+  // Each rank sends a part to each, and gets one from each.
+  void (*swap)(const void* out, const int* out_counts, const int* out_offsets, void* in,
+               const int* in_counts, const int* in_offsets);
+  // Moves the transfers on, and says whether all have ended.
+  bool (*done)();
+};
+
+// The name changes whenever the struct does.
+inline constexpr const char* kPluginSymbol = "lesto_mpi_1";
+
+}  // namespace lesto::dist

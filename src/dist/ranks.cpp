@@ -1,0 +1,112 @@
+#include "dist/ranks.h"
+
+#include <dlfcn.h>
+
+#include <cstring>
+#include <filesystem>
+#include <thread>
+
+#include "core/stopwatch.h"
+
+namespace lesto::dist {
+namespace {
+
+// Beside the program in a build, and in ../lib once installed. Open MPI's own plugins need its
+// symbols to be global.
+const Plugin& load_plugin(int tasks) {
+  std::error_code ignored;
+  const std::filesystem::path folder =
+      std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
+  const bool beside = std::filesystem::exists(folder / "lesto-mpi.so", ignored);
+  void* library = dlopen((folder / (beside ? "lesto-mpi.so" : "../lib/lesto-mpi.so")).c_str(),
+                         RTLD_NOW | RTLD_GLOBAL);
+  const void* plugin = library != nullptr ? dlsym(library, kPluginSymbol) : nullptr;
+  if (plugin == nullptr)
+    fail(
+        "this is one of {} tasks, but MPI cannot be loaded ({}); install libopenmpi-dev and build "
+        "Lesto again",
+        tasks, dlerror());
+  return *static_cast<const Plugin*>(plugin);
+}
+
+}  // namespace
+
+// A batch script has Slurm's other variables too, so only a step's count will do.
+Launch launch() {
+  for (const auto& [rank, size] : {std::pair("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"),
+                                   {"PMI_RANK", "PMI_SIZE"},
+                                   {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}}) {
+    if (std::getenv(rank) != nullptr && std::getenv(size) != nullptr)
+      return {std::atoi(std::getenv(rank)), std::atoi(std::getenv(size))};
+  }
+  return {};
+}
+
+Ranks Ranks::join() {
+  Ranks ranks;
+  const int tasks = launch().size;
+  if (tasks <= 1) return ranks;
+  ranks.plugin_ = &load_plugin(tasks);
+  ranks.plugin_->join(&ranks.rank_, &ranks.size_);
+  if (ranks.size_ != tasks) {
+    fail(
+        "{} tasks were started, but MPI sees {}; use srun --mpi=pmix, or the mpirun of the MPI "
+        "that Lesto was built with",
+        tasks, ranks.size_);
+  }
+  return ranks;
+}
+
+void Ranks::leave(int status) const {
+  if (plugin_ != nullptr) status == 0 ? plugin_->leave() : plugin_->abort(status);
+}
+
+// MPI's own wait would spin while rank 0 writes a checkpoint, or learns a vocabulary.
+void Ranks::wait() const {
+  for (const Stopwatch waited; !plugin_->done();) {
+    waited.seconds() < 0.2 ? std::this_thread::yield()
+                           : std::this_thread::sleep_for(std::chrono::microseconds(50));
+  }
+}
+
+std::vector<std::string> Ranks::from_each(std::string_view own) const {
+  if (size_ == 1) return {std::string(own)};
+  const auto bytes = static_cast<int>(own.size());
+  std::vector<int> counts(size_, bytes), offsets(size_);
+  for (int i = 0; i < size_; ++i) offsets[i] = i * bytes;
+  std::string all(own.size() * size_, '\0');
+  plugin_->gather(all.replace(offsets[rank_], bytes, own).data(), counts.data(), offsets.data());
+  wait();
+  std::vector<std::string> each(size_);
+  for (int i = 0; i < size_; ++i) each[i] = all.substr(offsets[i], bytes);
+  return each;
+}
+
+std::vector<double> Ranks::sums(const std::vector<double>& own) const {
+  std::vector<double> totals(own.size()), part(own.size());
+  for (const std::string& bytes :
+       from_each({reinterpret_cast<const char*>(own.data()), own.size() * sizeof(double)})) {
+    std::memcpy(part.data(), bytes.data(), bytes.size());
+    for (std::size_t i = 0; i < own.size(); ++i) totals[i] += part[i];
+  }
+  return totals;
+}
+
+void Ranks::from_leader(std::span<std::byte> bytes) const {
+  constexpr std::size_t kMostAtOnce = 64 << 20;
+  for (std::size_t first = 0; first < bytes.size() && size_ > 1; first += kMostAtOnce) {
+    plugin_->broadcast(&bytes[first],
+                       static_cast<int>(std::min(kMostAtOnce, bytes.size() - first)));
+    wait();
+  }
+}
+
+std::string Ranks::from_leader(std::string bytes) const {
+  std::size_t size = bytes.size();
+  from_leader(std::as_writable_bytes(std::span(&size, 1)));
+  bytes.resize(size);
+  from_leader(std::as_writable_bytes(std::span(bytes)));
+  return bytes;
+}
+
+}  // namespace lesto::dist

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/index.h"
+#include "dist/plugin.h"
+
+namespace lesto::dist {
+
+// What mpirun or srun has told this process, before anything is loaded.
+struct Launch {
+  int rank = 0;
+  int size = 1;
+};
+Launch launch();
+
+// The processes that train one model; by default, this one alone. But for the first three, every
+// call must be made by all of them.
+class Ranks {
+ public:
+  // Those that the launcher started. Throws, saying what to do, if they cannot be reached.
+  static Ranks join();
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  bool leads() const { return rank_ == 0; }
+
+  // With a status other than 0, it need not be called by all, and ends all at once.
+  void leave(int status) const;
+
+  // Each rank's bytes, of which all have equally many.
+  std::vector<std::string> from_each(std::string_view own) const;
+  // In the order of the ranks, so that all get the same bits.
+  std::vector<double> sums(const std::vector<double>& own) const;
+  // Rank 0's.
+  std::string from_leader(std::string bytes) const;
+  void from_leader(std::span<std::byte> bytes) const;
+
+  // For transfers that go on beside other work.
+  const Plugin& plugin() const { return *plugin_; }
+  void wait() const;
+
+ private:
+  const Plugin* plugin_ = nullptr;
+  int rank_ = 0;
+  int size_ = 1;
+};
+
+}  // namespace lesto::dist

@@ -1,0 +1,31 @@
+#include "train/setup.h"
+
+#include "train/keys.h"
+
+namespace lesto::training {
+
+Device open_device_for(const Options& options) {
+  DeviceOptions device = options.device;
+  device.long_job = options.steps.value_or(INT64_MAX) >= 200 && options.minutes.value_or(1) >= 0.5;
+  device.turn = options.seat.number;
+  return open_training_device(device);
+}
+
+Examples::Settings examples_settings(const Options& options,
+                                     const std::optional<model::Folder>& start,
+                                     const std::filesystem::path& scratch, const Note& note) {
+  Examples::Settings settings{.reading = {options.languages, scratch, note},
+                              .key = Keys(options.seed).held_out};
+  if (!start) return settings;
+  const std::vector<std::string>& own = start->languages();
+  if (options.languages.empty()) settings.reading.languages = own;
+  if (const auto warning = text::contradiction(options.languages, own))
+    note("Warning: " + *warning);
+  settings.hold_out_every = 10;
+  settings.language_tokens.emplace(start->tokenizer().source.vocabulary,
+                                   own.empty() ? "" : own.back());
+  settings.target_language = options.languages.empty() ? "" : options.languages.back();
+  return settings;
+}
+
+}  // namespace lesto::training

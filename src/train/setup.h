@@ -1,0 +1,17 @@
+#pragma once
+
+#include "model/model.h"
+#include "train/examples.h"
+#include "train/train.h"
+
+// What every rank makes of the options before it reads the corpus.
+namespace lesto::training {
+
+Device open_device_for(const Options& options);
+
+// `start` is the model to fine-tune, if any.
+Examples::Settings examples_settings(const Options& options,
+                                     const std::optional<model::Folder>& start,
+                                     const std::filesystem::path& scratch, const Note& note);
+
+}  // namespace lesto::training
