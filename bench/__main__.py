@@ -2,12 +2,22 @@
 
 import argparse
 
-from bench import corpora, fills, histograms, kernel_matrices, products, training, translation
+from bench import (
+    corpora,
+    fills,
+    histograms,
+    kernel_matrices,
+    products,
+    ranks,
+    training,
+    translation,
+)
 from bench.measure import lesto
 
 SUITES = {
     "train": training.speed,
     "quality": training.quality,
+    "ranks": ranks.compare,
     "corpus": corpora.prepare,
     "translate": translation.compare,
     "matmul": products.compare,
