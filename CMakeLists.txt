@@ -48,6 +48,7 @@ target_include_directories(lesto_kernels PUBLIC $<BUILD_INTERFACE:${PROJECT_SOUR
 target_link_libraries(lesto_kernels PUBLIC $<BUILD_INTERFACE:fmt::fmt>
                                     PRIVATE fmt::fmt Threads::Threads PkgConfig::lesto_highway
                                             ${CMAKE_DL_LIBS})
+target_compile_definitions(lesto_kernels PUBLIC $<BUILD_INTERFACE:LESTO_VERSION="${PROJECT_VERSION}">)
 add_library(lesto::kernels ALIAS lesto_kernels)
 
 add_library(lesto_engine STATIC)
@@ -57,7 +58,6 @@ target_link_libraries(lesto_engine
                       PUBLIC lesto_kernels $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
                       PRIVATE PkgConfig::lesto_sentencepiece PkgConfig::lesto_icu
                               PkgConfig::lesto_files)
-target_compile_definitions(lesto_engine PUBLIC $<BUILD_INTERFACE:LESTO_VERSION="${PROJECT_VERSION}">)
 add_library(lesto::lesto ALIAS lesto_engine)
 
 add_executable(lesto)

@@ -2,10 +2,11 @@
 
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from bench.measure import PROGRAM, lesto, run, table
+from bench.measure import PROGRAM, Run, lesto, run, table
 from bench.training import MULTI30K
 
 PAIRS = 10_000_000
@@ -36,7 +37,7 @@ def prepare() -> str:
         _write(folder)
         last_pair = f'"$0" corpus --quiet --data "{folder}/a.tmx" | tail -n 1'
         corpus = ["--src", folder / "de", "--tgt", folder / "en", "--out", folder / "model"]
-        jobs = {
+        jobs: dict[str, Callable[[], Run]] = {
             "`corpus` on a TMX of 1 GB": lambda: run("sh", "-c", last_pair, PROGRAM),
             "`train`, ten million pairs, 200 steps of `micro`": lambda: lesto(
                 "train", *corpus, "--preset", "micro", "--steps", 200

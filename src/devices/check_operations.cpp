@@ -10,7 +10,10 @@ namespace {
 // Makes the same random operands on any back end, and reads them all back.
 class Operands {
  public:
-  Operands(ops::Backend& backend, DType narrow) : backend_(backend), narrow_(narrow) {}
+  Operands(ops::Backend& backend, DType narrow, Index device_units)
+      : units(device_units), backend_(backend), narrow_(narrow) {}
+
+  const Index units;
 
   View narrow(Index rows, Index cols) { return floats(rows, cols, narrow_, -1); }
   View wide(Index rows, Index cols, float least = -1) {
@@ -95,6 +98,8 @@ void check_gemm(Operands& o) {
                   o.wide(8, 16),
                   {.scale = 0.25, .accumulate = true}});
   o.run(ops::Gemm{{x}, o.packed({o.wide(kDepth, 33)}), o.wide(kRows, 33)});
+  const Index filling = 256 * o.units - 1;  // rows enough for the large tiles
+  o.run(ops::Gemm{{o.narrow(filling, 3)}, ops::transposed(o.wide(65, 3)), o.wide(filling, 65)});
 }
 
 void check_quantized(Operands& o) {
@@ -185,7 +190,7 @@ void check_operations(gpu::Session& session, const Findings& report) {
   for (const auto& each : cases) {
     for (const DType narrow : {DType::f32, DType::bf16}) {
       const auto run = [&](bool on_device) {
-        Operands operands(on_device ? *device : *host, narrow);
+        Operands operands(on_device ? *device : *host, narrow, session.info.units);
         each.second(operands);
         return operands.contents();
       };

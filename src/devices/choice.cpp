@@ -7,9 +7,13 @@
 namespace lesto {
 namespace {
 
-// A pass is remembered until the driver or the kernels change.
+// A pass is remembered until the driver, its libraries or Lesto change.
 bool is_trusted(gpu::Session& session) {
-  const gpu::Cache verdict(session.info, gpu::all_sources());
+  const gpu::Session::Turn turn(session);
+  gpu::Driver& driver = session.driver();
+  const gpu::Cache verdict(session.info,
+                           fmt::format("{} {} {} {}", LESTO_VERSION, driver.compiler_version(),
+                                       driver.has_library(), gpu::all_sources()));
   if (verdict.read()) return true;
   bool sound = true;
   check_device(session, [&](const Finding& finding) { sound &= finding.fault.empty(); });
@@ -21,7 +25,8 @@ bool is_trusted(gpu::Session& session) {
 std::vector<gpu::DeviceInfo> in_turn(const gpu::Platform& platform, int turn) {
   std::vector<gpu::DeviceInfo> devices = platform.devices;
   std::erase_if(devices, [](const gpu::DeviceInfo& device) { return !device.is_discrete; });
-  if (!devices.empty()) std::ranges::rotate(devices, devices.begin() + turn % std::ssize(devices));
+  if (!devices.empty())
+    std::rotate(devices.begin(), devices.begin() + turn % std::ssize(devices), devices.end());
   return devices;
 }
 

@@ -18,7 +18,9 @@ Shards::Shards(const Ranks& ranks, ops::Backend& backend, Index length, Index la
     return;
   }
   // Small enough to start early, and large enough that no message is tiny.
-  const Index size = std::clamp<Index>(Index{16384} * ranks.size(), 1 << 19, 1 << 26);
+  // To fetch one from a GPU is to wait for it, so there they are fewer.
+  const Index size =
+      std::clamp<Index>(Index{16384} * ranks.size(), backend.queues() ? 1 << 23 : 1 << 19, 1 << 26);
   for (Index end = last_part; end > 0; end -= size)
     buckets_.push_back({std::max<Index>(0, end - size), std::min(end, size)});
   for (Index first = last_part; first < length; first += size)

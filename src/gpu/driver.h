@@ -56,6 +56,8 @@ class Driver {
   virtual void read(const Buffer& from, Index offset, std::span<std::byte> bytes) = 0;
   virtual void finish() = 0;
 
+  // If it is not the device's own.
+  virtual std::string compiler_version() const { return {}; }
   // Both throw if they cannot. The first leaves in `binary` what the second takes.
   virtual Handle compile(const std::string& source, const std::string& options,
                          std::string& binary) = 0;

@@ -99,7 +99,7 @@ void Cache::write(const std::string& contents) const {
 
 Driver::Handle build(Driver& driver, const DeviceInfo& device, const Program& program) {
   const std::string source = source_of(program, device.is_cuda);
-  const Cache cache(device, program.options + source);
+  const Cache cache(device, driver.compiler_version() + program.options + source);
   std::optional<std::string> binary = cache.read();
   try {
     if (binary) return driver.load(*binary, program.options);

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <tuple>
 
 #include "gpu/driver.h"
 
@@ -13,7 +14,9 @@ struct Program {
   std::string defines;  // as "T=float SPAN=4 QUANTIZED"
   std::string options;  // for OpenCL, if it needs more than 1.2
 
-  auto operator<=>(const Program&) const = default;
+  bool operator<(const Program& other) const {
+    return std::tie(file, defines, options) < std::tie(other.file, other.defines, other.options);
+  }
 };
 
 // With its prelude, its defines and all that it includes.

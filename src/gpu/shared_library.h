@@ -20,6 +20,8 @@ class SharedLibrary {
     if (handle_ == nullptr) fail("there is no {}; {}", names.front(), advice);
   }
 
+  const std::string& name() const { return name_; }
+
   template <class Function>
   Function* find(const char* symbol) const {
     void* found = dlsym(handle_, symbol);

@@ -25,8 +25,11 @@ text::Coder shared_coder(const dist::Ranks& ranks, const text::Coder* own) {
 
 }  // namespace
 
-void check_followers(const dist::Ranks& ranks, const Json& identity) {
+void check_followers(const dist::Ranks& ranks, Json identity, const Device& device) {
   constexpr std::size_t kRoom = 2048;
+  // As "auto" has turned out: a rank whose GPU has failed would hold all the others back.
+  identity["flags"].update(
+      {{"device", device.backend->queues()}, {"precision", name_of(device.narrow)}});
   std::string own = to_line(identity);
   own.resize(kRoom, ' ');
   const std::vector<std::string> all = ranks.from_each(own);
@@ -67,7 +70,7 @@ void follow(const Corpus& corpus, const Corpus& valid, const Options& options,
   Examples examples(corpus, valid,
                     examples_settings(options, start, io::temporary_folder(), silent.note),
                     workers);
-  check_followers(ranks, identity_of(options, examples));
+  check_followers(ranks, identity_of(options, examples), device);
 
   const std::string shape = ranks.from_leader("");
   if (shape.empty()) return;

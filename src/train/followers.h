@@ -7,8 +7,9 @@
 // alone.
 namespace lesto::training {
 
-// Throws, naming the rank and the difference, unless all were given the same run.
-void check_followers(const dist::Ranks& ranks, const Json& identity);
+// Throws, naming the rank and the difference, unless all were given the same run, and compute
+// alike.
+void check_followers(const dist::Ranks& ranks, Json identity, const Device& device);
 // With null, there is nothing to train, and no more calls follow.
 void send_tokenizer(const dist::Ranks& ranks, const text::Tokenizer* tokenizer,
                     const nn::Architecture& architecture = {});

@@ -87,11 +87,13 @@ void check_memory(const Device& device, const Options& options,
   };
   if (const auto flags = batch_flags(architecture)) refuse("it would fit with" + *flags);
   if (options.init) refuse("free some, or start from a smaller model with --init");
-  for (auto preset = kPresets.rbegin(); preset != kPresets.rend(); ++preset) {
-    const auto flags = batch_flags(make_architecture({}, preset->name, architecture.vocabulary));
+  auto largest_first = kPresets;
+  std::ranges::reverse(largest_first);
+  for (const Preset& preset : largest_first) {
+    const auto flags = batch_flags(make_architecture({}, preset.name, architecture.vocabulary));
     if (flags)
       refuse(fmt::format("it would fit with --preset {}{}, and no other flag for the shape",
-                         preset->name, *flags));
+                         preset.name, *flags));
   }
   refuse("free some, or try --preset micro and a lower --vocab");
 }

@@ -30,7 +30,7 @@ class Run {
         identity_(identity_of(options, examples_)) {}
 
   Report run() {
-    check_followers(options_.ranks, identity_);
+    check_followers(options_.ranks, identity_, device_);
     if (const std::optional<Report> report = report_if_finished()) {
       send_tokenizer(options_.ranks, nullptr);
       return *report;
@@ -75,7 +75,7 @@ class Run {
     if (ends.empty() || ends.back().value("stopped", Json()) == "interrupted") return std::nullopt;
     check_same_run(identity_, log, folder_.name());
     try {
-      const Report report = report_from(ends.back());
+      Report report = report_from(ends.back());
       callbacks_.note(fmt::format("The run in {} has finished already", folder_.name()));
       folder_.keep_only({});
       return report;
@@ -230,7 +230,7 @@ class Run {
 
 Report train(const Corpus& corpus, const Corpus& valid, const Options& options,
              const TrainCallbacks& callbacks) {
-  const Report report = Run(corpus, valid, options, callbacks).run();
+  Report report = Run(corpus, valid, options, callbacks).run();
   if (report.stopped != "diverged" || options.init) return report;
   fail("training diverged by step {}: the loss is not finite; try a lower --lr, with a new --out{}",
        report.progress.steps,

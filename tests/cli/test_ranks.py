@@ -95,7 +95,7 @@ def test_a_run_repeats_and_a_signal_to_one_rank_stops_and_saves_all(corpus, tmp_
     flags = [*corpus, *SPECK, "--steps", 800, "--json", "--resume", "--out"]
     with start(2, *flags, tmp_path / "m") as run:
         next(line for line in run.stderr if "Step 100:" in line)
-        os.kill(process_of(run, 1), signal.SIGTERM)
+        os.kill(process_of(run, 1), signal.SIGUSR1)
         status, output, _ = finish(run)
     assert (status, json.loads(output)["stopped"]) == (143, "interrupted")
     assert train(2, *flags, tmp_path / "m")["steps"] == 800
@@ -132,12 +132,29 @@ def test_ranks_that_differ_are_refused_by_name(corpus, tmp_path):
     shorter = [write_lines(tmp_path / f"side{i}", read_lines(corpus[i])[1:]) for i in (1, 3)]
     common = [*SPECK, "--out", tmp_path / "m"]
     for theirs, cause in [
-        (["--src", shorter[0], "--tgt", shorter[1]], "rank 1 has another corpus"),
-        ([*corpus, "--lr", 0.5], "rank 1 has another --lr"),
+        (
+            ["--src", shorter[0], "--tgt", shorter[1], "--precision", "f32"],
+            "rank 1 has another corpus",
+        ),
+        ([*corpus, "--precision", "f32", "--lr", 0.5], "rank 1 has another --lr"),
+        ([*corpus, "--precision", "bf16"], "rank 1 has another --precision"),
         (["--data", tmp_path / "absent"], "rank 1: cannot read"),
     ]:
         status, _, errors = finish(
-            start(1, *corpus, *common, ":", "-n", 1, PROGRAM, "train", *theirs, *common)
+            start(
+                1,
+                *corpus,
+                "--precision",
+                "f32",
+                *common,
+                ":",
+                "-n",
+                1,
+                PROGRAM,
+                "train",
+                *theirs,
+                *common,
+            )
         )
         assert status != 0
         assert (errors.count("lesto: "), cause in errors) == (1, True), errors

@@ -100,16 +100,18 @@ std::vector<gpu::Program> all_programs() {
 }
 
 TEST(Nvrtc, CompilesEveryKernelForAmpereAndHopper) {
-  const gpu::cuda::Compiler compiler(CUDA_VERSION / 1000);
+  const std::array<gpu::cuda::Compiler, 2> compilers{
+      {{CUDA_VERSION / 1000, 80}, {CUDA_VERSION / 1000, 90}}};
   const std::vector<gpu::Program> programs = all_programs();
   ThreadPool(2).run(2 * std::ssize(programs), 2, [&](Index i) {
     const gpu::Program& program = programs[i / 2];
     SCOPED_TRACE(program.file + ' ' + program.defines);
-    EXPECT_TRUE(compiler.compile(gpu::source_of(program, true), i % 2 == 0 ? 80 : 90)
-                    .starts_with("\177ELF"));
+    EXPECT_TRUE(compilers[i % 2].compile(gpu::source_of(program, true)).starts_with("\177ELF"));
   });
   EXPECT_TRUE(fails_with("\"nothing\" is undefined",
-                         [&] { compiler.compile("__global__ void f() { nothing(); }", 80); }));
+                         [&] { compilers[0].compile("__global__ void f() { nothing(); }"); }));
+  EXPECT_TRUE(fails_with("does not know this GPU, sm_11",
+                         [] { gpu::cuda::Compiler(CUDA_VERSION / 1000, 11).version(); }));
 }
 
 TEST(MockCuda, ProductsReachTheLibraryInItsOwnLayout) {

@@ -43,6 +43,9 @@ using Address = unsigned long long;
 #define LESTO_CUDA_COMPILER(F)                                                          \
   F(create, nvrtcCreateProgram,                                                         \
     int(void**, const char*, const char*, int, const char* const*, const char* const*)) \
+  F(version, nvrtcVersion, int(int*, int*))                                             \
+  F(architecture_count, nvrtcGetNumSupportedArchs, int(int*))                           \
+  F(architectures, nvrtcGetSupportedArchs, int(int*))                                   \
   F(compile, nvrtcCompileProgram, int(void*, int, const char* const*))                  \
   F(log_size, nvrtcGetProgramLogSize, int(void*, std::size_t*))                         \
   F(log, nvrtcGetProgramLog, int(void*, char*))                                         \

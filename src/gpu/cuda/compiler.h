@@ -7,14 +7,17 @@ namespace lesto::gpu::cuda {
 // NVRTC. It needs no GPU.
 class Compiler {
  public:
-  // For a driver of that major version of CUDA.
-  explicit Compiler(int major) : api_{toolkit_library("nvrtc", major)} {}
+  // The newest that a driver of CUDA `major` runs, and that knows an architecture such as 90.
+  Compiler(int major, int architecture);
 
-  // Machine code for an architecture such as 90.
-  std::string compile(const std::string& source, int architecture) const;
+  const std::string& version() const { return version_; }
+  // Into machine code.
+  std::string compile(const std::string& source) const;
 
  private:
   CompilerApi api_;
+  int architecture_;
+  std::string version_;
 };
 
 }  // namespace lesto::gpu::cuda

@@ -73,11 +73,14 @@ class Current {
 class CudaDriver final : public Driver {
  public:
   explicit CudaDriver(std::size_t number)
-      : device_(static_cast<int>(number)), compiler_(driver_version() / 1000) {
+      : device_(static_cast<int>(number)),
+        compiler_(driver_version() / 1000, device_.architecture) {
     check("opening the device", cu().retain_context(&context_, device_.handle));
     call("opening a stream", cu().make_stream, &stream_, cuda::kNonBlocking);
     call("allocating", cu().allocate_pinned, &pinned_, kPinnedBytes);
   }
+
+  std::string compiler_version() const override { return compiler_.version(); }
 
   Index free_bytes() override {
     std::size_t free = 0, total = 0;
@@ -115,7 +118,7 @@ class CudaDriver final : public Driver {
 
   Handle compile(const std::string& source, const std::string& options,
                  std::string& binary) override {
-    binary = compiler_.compile(source, device_.architecture);
+    binary = compiler_.compile(source);
     return load(binary, options);
   }
 

@@ -18,6 +18,7 @@ struct OpenCl {
   SharedLibrary library{
       {dlsym(RTLD_DEFAULT, "clGetPlatformIDs") != nullptr ? "" : "libOpenCL.so.1"},
       "install your GPU's OpenCL driver and ocl-icd-libopencl1"};
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member
 #define LESTO_CL(name) decltype(cl##name)* name = library.find<decltype(cl##name)>("cl" #name)
   LESTO_CL(GetPlatformIDs);
   LESTO_CL(GetDeviceIDs);
