@@ -260,8 +260,8 @@ Platform find_opencl() {
       continue;
     devices.insert(devices.end(), found.begin(), found.begin() + std::min(count, kMost));
   }
-  std::ranges::stable_partition(
-      devices, [](cl_device_id device) { return describe(device, 0).is_discrete; });
+  std::stable_partition(devices.begin(), devices.end(),
+                        [](cl_device_id device) { return describe(device, 0).is_discrete; });
   Platform platform{.trouble =
                         "no OpenCL driver has a device; install your GPU's, such as "
                         "nvidia-opencl-icd or intel-opencl-icd",
