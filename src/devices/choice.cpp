@@ -1,6 +1,7 @@
 #include "devices/choice.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "devices/check.h"
 
@@ -30,8 +31,17 @@ std::vector<gpu::DeviceInfo> in_turn(const gpu::Platform& platform, int turn) {
   return devices;
 }
 
+// Merely to list OpenCL's devices loads every driver, and PoCL's is a whole compiler.
+bool may_have_gpu() {
+  std::error_code ignored;
+  const auto exists = [&](const char* node) { return std::filesystem::exists(node, ignored); };
+  return std::ranges::any_of(std::array{"/dev/nvidiactl", "/dev/kfd", "/dev/dri", "/dev/dxg"},
+                             exists);
+}
+
 gpu::Session* first_trusted(int turn) {
   for (const auto find : {gpu::cuda_platform, gpu::opencl_platform}) {
+    if (find == gpu::opencl_platform && !may_have_gpu()) break;
     for (const gpu::DeviceInfo& device : in_turn(find(), turn)) {
       try {
         if (is_trusted(gpu::session_for(device.id))) return &gpu::session_for(device.id);

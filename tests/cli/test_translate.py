@@ -75,6 +75,7 @@ def test_memory_does_not_grow_with_the_input(model, tmp_path):
     def peak(count):
         file = write_lines(tmp_path / "in", ["12:30", "", "Sì."] * count)
         flags = command("translate", model, "-i", file, "-o", tmp_path / "out", "--beam", 1)
+        flags += ["--device", "cpu"]
         script = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True); "
         return int(python("-c", script + "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)", *flags))
 

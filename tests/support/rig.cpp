@@ -156,7 +156,7 @@ void OperationTest::expect_matches_reference(const Case& run, double roundings,
   const double tolerance = roundings * (bf16() ? 0x1p-8 : 0x1p-19);
   const auto want = on_reference(run);
   const auto got = on_target(run);
-  const auto threaded = on_target(run, 3);
+  const auto threaded = on_gpu() ? got : on_target(run, 3);
   for (std::size_t view = 0; view < want.size(); ++view) {
     const double floor = std::max(typical(want[view]), terms);
     for (std::size_t i = 0; i < want[view].size(); ++i) {
