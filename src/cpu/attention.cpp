@@ -132,17 +132,19 @@ Index check_ranges(const ops::DecodeAttention& op) {
 }  // namespace
 
 void run(const Context& context, const ops::Attention& op) {
-  const NarrowAttentionKernels& narrow = context.kernels.narrow_attention;
   for_each_head(context, op, [&](const HeadPlace& head) {
-    if (head.width <= narrow.widest) return narrow.forward(op, head);
+    for (const HeadKernels& special : context.kernels.special_heads) {
+      if (special.suits(op, head)) return special.forward(op, head);
+    }
     Head(context.kernels, op, head).forward();
   });
 }
 
 void run(const Context& context, const ops::AttentionBackward& op) {
-  const NarrowAttentionKernels& narrow = context.kernels.narrow_attention;
   for_each_head(context, op.forward, [&](const HeadPlace& head) {
-    if (head.width <= narrow.widest) return narrow.backward(op, head);
+    for (const HeadKernels& special : context.kernels.special_heads) {
+      if (special.suits(op.forward, head)) return special.backward(op, head);
+    }
     Head(context.kernels, op.forward, head).backward(op);
   });
 }

@@ -7,9 +7,11 @@
 namespace lesto::cpu {
 namespace {
 
-bool is_one_addition(const ops::Epilogue& e) {
-  return e.scale == 1 && e.activation == ops::Activation::none && !e.keep_input && !e.mask &&
-         !(e.bias && e.accumulate);
+// Whether the micro-kernel can do it all, while the sums are in registers.
+bool is_simple(const ops::Epilogue& e, DType out) {
+  if (e.scale != 1 || e.keep_input || e.mask) return false;
+  if (out == DType::bf16) return e.activation <= ops::Activation::relu && !e.accumulate;
+  return e.activation == ops::Activation::none && !(e.bias && e.accumulate);
 }
 
 }  // namespace
@@ -21,10 +23,11 @@ void run(const Context& context, const ops::Gemm& op) {
     context.kernels.element.finish(op.epilogue, sums, op.c, row, col);
   };
   if (op.b.quantized()) return QuantizedProduct(context, op.a.view, op.b).multiply(product.finish);
-  if (op.c.type == DType::f32 && is_one_addition(epilogue)) {
+  if (is_simple(epilogue, op.c.type)) {
     const ConstView biases{epilogue.bias.buffer, epilogue.bias.offset, op.c.rows, op.c.cols, 0};
     product.out = op.c;
     product.addend = epilogue.accumulate ? op.c : biases;
+    if (epilogue.activation == ops::Activation::relu) product.rectifier = {true, epilogue.slope_at};
   }
   multiply(context, product);
 }

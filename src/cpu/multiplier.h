@@ -56,10 +56,10 @@ class Multiplier {
 
   // c = a b + addend, over the first `depth` rows and c.cols columns of b.
   void multiply(ConstView a, const Panels& b, Index depth, View c, ConstView addend = {},
-                std::span<const ConstView> upcoming = {}) const {
+                std::span<const ConstView> upcoming = {}, const Rectifier& rectifier = {}) const {
     const auto kernel =
         term_.kind == Term::Kind::product ? kernels_.product.multiply : kernels_.distance.multiply;
-    kernel({a, b, steps(depth), c, addend, word_, upcoming, term_});
+    kernel({a, b, steps(depth), c, addend, word_, upcoming, term_, rectifier});
   }
 
  private:

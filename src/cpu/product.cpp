@@ -144,6 +144,7 @@ void multiply_block(const Kernels& kernels, const BlockedProduct& product, const
     const ConstView next_b = packed != nullptr || b.stride
                                  ? ConstView()
                                  : part_of(product.b, next_depth, last ? next.cols : cols).view;
+    const Index a_share = ceil_div(next_a.rows, strips), b_share = ceil_div(next_b.rows, strips);
     for (Index strip = 0; strip < strips; ++strip) {
       const Index row = strip * strip_rows;
       const Index count = std::min(strip_rows, rows.count - row);
@@ -151,20 +152,21 @@ void multiply_block(const Kernels& kernels, const BlockedProduct& product, const
         return last && whole ? whole.block(rows.first + row, cols.first, count, cols.count) : V();
       };
       // Activations outgrow the caches, and rows this short end before the hardware fetches ahead.
-      const auto share = [&](const ConstView& whole) {
-        if (whole.rows == 0) return whole;
-        const Range part = Partition{whole.rows, 1, strips}[strip];
-        return whole.row_range(part.first, part.count);
+      const auto share = [&](const ConstView& whole, Index each) {
+        const Index first = std::min(strip * each, whole.rows);
+        return whole.row_range(first, std::min(each, whole.rows - first));
       };
       const std::array<ConstView, 4> upcoming{own(product.touched[0]), own(product.touched[1]),
-                                              share(next_a), share(next_b)};
+                                              share(next_a, a_share), share(next_b, b_share)};
       const View strip_sums = sums.row_range(one_block ? 0 : row, count);
       const bool finishes = last && direct;
       const ConstView addend = block > 0  ? strip_sums
                                : finishes ? own(product.addend)
                                           : ConstView();
-      multiplier.multiply(a.row_range(row, count), b, depth.count,
-                          finishes ? own(product.out) : strip_sums, addend, upcoming);
+      multiplier.multiply(
+          a.row_range(row, count), b, depth.count, finishes ? own(product.out) : strip_sums, addend,
+          upcoming,
+          finishes ? Rectifier{product.rectifier.on, own(product.rectifier.gate)} : Rectifier());
       if (last && !direct) product.finish(strip_sums, rows.first + row, cols.first);
     }
   }

@@ -35,9 +35,11 @@ struct BlockedProduct {
   ops::Operand a;
   ops::Operand b;
   Finish finish;
-  // Optional. If all that `finish` does is out = sums + addend, the micro-kernel may do it instead.
+  // Optional. If all that `finish` does is out = rectifier(sums + addend), the micro-kernel may do
+  // it instead.
   View out;
   ConstView addend;
+  Rectifier rectifier;
   // What `finish` touches, in the shape of the result, to be fetched ahead.
   std::array<ConstView, 2> touched;
   Term term;

@@ -66,8 +66,9 @@ struct AttentionKernels {
   void (*decode)(const ops::DecodeAttention& op, Index row, View scores);
 };
 
-struct NarrowAttentionKernels {
-  Index widest;
+// All of attention, for the heads that they suit.
+struct HeadKernels {
+  bool (*suits)(const ops::Attention& op, const HeadPlace& head);
   void (*forward)(const ops::Attention& op, const HeadPlace& head);
   void (*backward)(const ops::AttentionBackward& op, const HeadPlace& head);
 };
@@ -98,7 +99,8 @@ struct OptimizerKernels {
 ElementKernels element_kernels(Isa isa);
 NormKernels norm_kernels(Isa isa);
 AttentionKernels attention_kernels(Isa isa);
-NarrowAttentionKernels narrow_attention_kernels(Isa isa);
+HeadKernels narrow_attention_kernels(Isa isa);
+HeadKernels short_attention_kernels(Isa isa);
 VocabularyKernels vocabulary_kernels(Isa isa);
 OptimizerKernels optimizer_kernels(Isa isa);
 

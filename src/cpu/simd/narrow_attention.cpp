@@ -248,7 +248,9 @@ void backward(const ops::AttentionBackward& op, const HeadPlace& head) {
   (2 * head.width <= kWidest ? backward_head<kWidest / 2> : backward_head<kWidest>)(op, head);
 }
 
-constexpr NarrowAttentionKernels kTable{kWidest, forward, backward};
+bool suits(const ops::Attention& /*op*/, const HeadPlace& head) { return head.width <= kWidest; }
+
+constexpr HeadKernels kTable{suits, forward, backward};
 
 }  // namespace
 }  // namespace lesto::cpu::HWY_NAMESPACE
@@ -256,6 +258,6 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace lesto::cpu {
-NarrowAttentionKernels narrow_attention_kernels(Isa isa) { return LESTO_FOR_ISA(isa, kTable); }
+HeadKernels narrow_attention_kernels(Isa isa) { return LESTO_FOR_ISA(isa, kTable); }
 }  // namespace lesto::cpu
 #endif

@@ -27,17 +27,24 @@ struct Panels {
 
 using ops::Term;
 
+// What a ReLU layer does to a result that is stored as bf16.
+struct Rectifier {
+  bool on = false;  // negative sums become zero; or, with a gate ...
+  ConstView gate;   // ... those where this is not positive. Like c
+};
+
 // c = a b + addend, over the first c.cols columns and `steps` steps of b. Each element is one
 // ascending chain of multiply-adds, wherever it lies.
 struct Product {
   ConstView a;  // [c.rows, at least `steps` words]
   Panels b;
   Index steps = 0;
-  View c;            // its rows need room for whole vectors
-  ConstView addend;  // optional, like c; it may be c, or one row with a stride of 0
+  View c;            // of the sums' type or bf16; its rows need room for whole vectors
+  ConstView addend;  // optional, of the sums' type; it may be c, or one row with a stride of 0
   Word word = Word::f32;
   std::span<const ConstView> upcoming;  // fetched into the cache meanwhile
   Term term;
+  Rectifier rectifier;
 };
 
 struct ProductKernels {

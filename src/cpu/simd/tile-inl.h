@@ -62,19 +62,45 @@ struct Tile {
   Index steps;
   const T* addend;
   Index addend_stride;
+  BF16* narrow_c;  // instead of c
+  bool rectify;
+  const BF16* gate;
+  Index gate_stride;
 };
+
+// Calls body(sums, row, column) for each vector of a tile.
+template <class V, int kRows, int kVectors, class Body>
+HWY_INLINE void each_sum(V (&sums)[kRows][kVectors], const Body& body) {
+#pragma GCC unroll 24
+  for (int n = 0; n < kRows * kVectors; ++n)
+    body(sums[n / kVectors][n % kVectors], n / kVectors, n % kVectors * kLanesOf<hn::TFromV<V>>);
+}
+
+template <int kRows, int kVectors>
+HWY_INLINE void store_narrow(const Tile<float>& tile, Floats (&sums)[kRows][kVectors]) {
+  if (tile.gate != nullptr) {
+    each_sum(sums, [&](Floats& x, Index i, Index j) LESTO_INLINE {
+      x = IfThenElseZero(load(tile.gate + i * tile.gate_stride + j, Whole()) > Zero(kF32), x);
+    });
+  } else if (tile.rectify) {
+    each_sum(sums,
+             [](Floats& x, Index, Index) LESTO_INLINE { x = IfThenZeroElse(x < Zero(kF32), x); });
+  }
+  each_sum(sums, [to = tile.narrow_c, stride = tile.c_stride](Floats& x, Index i, Index j)
+                     LESTO_INLINE { store(x, to + i * stride + j, Whole()); });
+}
 
 // Step::add(x, y, sum) adds one term.
 template <class Step, int kRows, int kVectors, class T>
 HWY_NOINLINE void multiply_tile(const Tile<T>& tile, Upcoming& upcoming) {
   constexpr Index kWidth = kLanesOf<T>;
-  const auto [a, a_stride, b, b_stride, b_lead, c, c_stride, steps, addend, addend_stride] = tile;
+  const Index steps = tile.steps;
   Vector<T> sums[kRows][kVectors];
 #pragma GCC unroll 24
   for (int n = 0; n < kRows * kVectors; ++n) sums[n / kVectors][n % kVectors] = Zero(Tag<T>());
 
-  const auto advance = [&, a = a, a_stride = a_stride, b = b, b_stride = b_stride,
-                        b_lead = b_lead](Index step) LESTO_INLINE {
+  const auto advance = [&, a = tile.a, a_stride = tile.a_stride, b = tile.b,
+                        b_stride = tile.b_stride, b_lead = tile.b_lead](Index step) LESTO_INLINE {
     Vector<T> row[kVectors];
 #pragma GCC unroll 4
     for (int j = 0; j < kVectors; ++j) {
@@ -103,25 +129,29 @@ HWY_NOINLINE void multiply_tile(const Tile<T>& tile, Upcoming& upcoming) {
 #pragma GCC unroll 2
   for (; step < steps; ++step) advance(step);
 
-#pragma GCC unroll 24
-  for (int n = 0; n < kRows * kVectors; ++n) {
-    const int i = n / kVectors;
-    const int j = n % kVectors;
-    if (addend != nullptr) sums[i][j] += load(addend + i * addend_stride + j * kWidth, Whole());
-    store(sums[i][j], c + i * c_stride + j * kWidth, Whole());
+  if (tile.addend != nullptr) {
+    each_sum(sums, [from = tile.addend, stride = tile.addend_stride](auto& x, Index i, Index j)
+                       LESTO_INLINE { x += load(from + i * stride + j, Whole()); });
   }
+  if constexpr (std::is_same_v<T, float>) {
+    if (tile.narrow_c != nullptr) return store_narrow(tile, sums);
+  }
+  each_sum(sums, [to = tile.c, stride = tile.c_stride](auto& x, Index i, Index j)
+                     LESTO_INLINE { store(x, to + i * stride + j, Whole()); });
 }
 
 // Calls run(tile, rows, vectors, upcoming) for each tile of a product.
 template <class T, class Run>
 HWY_INLINE void for_tiles(const Product& product, const Run& run) {
   constexpr Index kPanelCols = kTileVectors * kLanesOf<T>;
-  const auto& [a, b, steps, c, addend, word, ahead, term] = product;
+  const auto& [a, b, steps, c, addend, word, ahead, term, rectifier] = product;
   Upcoming upcoming(ahead);
   Tile<T> tile{.a_stride = a.stride * size_of(a.type),
                .c_stride = c.stride,
                .steps = steps,
-               .addend_stride = addend.stride};
+               .addend_stride = addend.stride,
+               .rectify = rectifier.on,
+               .gate_stride = rectifier.gate.stride};
   for (Index row = 0; row < c.rows; row += kTileRows) {
     const Index rows = std::min<Index>(kTileRows, c.rows - row);
     tile.a = at<std::byte>(a, row);
@@ -132,6 +162,8 @@ HWY_INLINE void for_tiles(const Product& product, const Run& run) {
       tile.b_lead = kPanelLead * tile.b_stride;
       tile.c = at<T>(c, row, col);
       tile.addend = at<T>(addend, row, col);
+      tile.narrow_c = c.type == DType::bf16 ? at<BF16>(c, row, col) : nullptr;
+      tile.gate = at<BF16>(rectifier.gate, row, col);
       run(tile, rows, vectors, upcoming);
     }
   }

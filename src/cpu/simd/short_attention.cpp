@@ -1,0 +1,221 @@
+// Attention within short sentences, where packing for the product's micro-kernel would take longer
+// than the products. Scores lie as [key][query], so a softmax needs no sums across lanes, and every
+// product reads its left-hand factor in place, along either side.
+#include "cpu/simd/targets.h"
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/simd/short_attention.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/contrib/math/math-inl.h>
+
+#include "cpu/simd/model.h"
+#include "cpu/simd/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace lesto::cpu::HWY_NAMESPACE {
+namespace {
+
+constexpr Index kLongest = 64;
+constexpr Index kWidest = 128;
+constexpr Index kSums = 8;  // vectors in a tile, which hide a multiply-add's latency
+
+// An f32 matrix with room for whole tiles. Element (i, j) is data[i * down + j * across].
+struct Dense {
+  float* data;
+  Index down;
+  Index across = 1;
+
+  float* operator[](Index row) const { return data + row * down; }
+  Dense transposed() const { return {data, across, down}; }
+};
+
+// Zeros fill each row up to whole vectors.
+template <class T>
+Dense rows_of(const ConstView x, float* room) {
+  const Dense dense{room, round_up(x.cols, kLanes)};
+  for (Index i = 0; i < x.rows; ++i) {
+    const T* from = at<T>(x, i);
+    for_vectors(x.cols, [&](Index j, auto lanes)
+                            LESTO_INLINE { store(load(from + j, lanes), dense[i] + j, Whole()); });
+  }
+  return dense;
+}
+
+// The transpose of scale * x, likewise.
+template <class T>
+Dense columns_of(const ConstView x, float scale, float* room) {
+  const Dense dense{room, round_up(x.rows, kLanes)};
+  const T* from = at<T>(x);
+  for (Index first = 0; first < x.rows; first += kLanes) {
+    for_vectors(x.cols, [&](Index j, auto lanes) LESTO_INLINE {
+      Floats square[kLanes];
+#pragma GCC unroll 16
+      for (Index i = 0; i < kLanes; ++i) {
+        square[i] = first + i < x.rows ? load(from + (first + i) * x.stride + j, lanes) : splat(0);
+      }
+      transpose(square);
+#pragma GCC unroll 16
+      for (Index i = 0; i < kLanes; ++i)
+        store(square[i] * splat(scale), dense[j + i] + first, Whole());
+    });
+  }
+  return dense;
+}
+
+// Calls put(i, j, sums) for kVectors vectors, from column `col` on, of each row of a b.
+template <Index kVectors, class Put>
+HWY_INLINE void multiply_strip(const Dense a, const Dense b, Index rows, Index depth, Index col,
+                               const Put& put) {
+  constexpr Index kRows = kSums / kVectors;
+  for (Index row = 0; row < rows; row += kRows) {
+    Floats sums[kSums];
+    const float* left[kRows];
+#pragma GCC unroll 8
+    for (Index n = 0; n < kSums; ++n) {
+      sums[n] = Zero(kF32);
+      left[n / kVectors] = a[std::min(row + n / kVectors, rows - 1)];
+    }
+    for (Index k = 0; k < depth; ++k) {
+#pragma GCC unroll 8
+      for (Index n = 0; n < kSums; ++n) {
+        const Floats right = load(b[k] + col + n % kVectors * kLanes, Whole());
+        sums[n] = MulAdd(Set(kF32, left[n / kVectors][k * a.across]), right, sums[n]);
+      }
+    }
+#pragma GCC unroll 8
+    for (Index n = 0; n < kSums; ++n) {
+      if (row + n / kVectors < rows) put(row + n / kVectors, col + n % kVectors * kLanes, sums[n]);
+    }
+  }
+}
+
+// [rows, depth] by [depth, cols]
+template <class Put>
+HWY_INLINE void multiply(const Dense a, const Dense b, Index rows, Index depth, Index cols,
+                         const Put& put) {
+  Index col = 0;
+  for (; col + kLanes < cols; col += 2 * kLanes) multiply_strip<2>(a, b, rows, depth, col, put);
+  if (col < cols) multiply_strip<1>(a, b, rows, depth, col, put);
+}
+
+// Each key's dot product with each query, as [keys, queries].
+HWY_NOINLINE Dense dots(const Dense keys, const Dense query_columns, const HeadPlace& head,
+                        float* room) {
+  const Dense out{room, query_columns.down};
+  multiply(keys, query_columns, head.keys.count, head.width, head.queries.count,
+           [&](Index i, Index j, Floats sums) LESTO_INLINE { store(sums, out[i] + j, Whole()); });
+  return out;
+}
+
+// out = weights rows
+template <class T>
+HWY_NOINLINE void mix(const Dense weights, const Dense rows, Index depth, const View out) {
+  T* to = at<T>(out);
+  multiply(weights, rows, out.rows, depth, out.cols, [&](Index i, Index j, Floats x) LESTO_INLINE {
+    T* place = to + i * out.stride + j;
+    j + kLanes <= out.cols ? store(x, place, Whole()) : store(x, place, out.cols - j);
+  });
+}
+
+// The last key that each query from `first` on sees.
+HWY_INLINE Floats last_seen(const ops::Attention& op, Index first) {
+  return op.causal ? Iota(kF32, first) : splat(kLongest);
+}
+
+HWY_INLINE Floats hide(Floats score, Index key, Floats last) {
+  return IfThenElse(splat(key) > last, splat(-kInfinity), score);
+}
+
+struct Room {
+  alignas(64) float rows[kLongest * kWidest];
+  alignas(64) float more_rows[kLongest * kWidest];
+  alignas(64) float columns[kLongest * kWidest];
+  alignas(64) float scores[kLongest * kLongest];
+  alignas(64) float d_scores[kLongest * kLongest];
+  alignas(64) float log_sums[kLongest];
+};
+
+template <class T>
+void forward_head(const ops::Attention& op, const HeadPlace& head, Room& room) {
+  const Index keys = head.keys.count;
+  const Dense q_t = columns_of<T>(head.of_queries(op.q), score_scale(head.width), room.columns);
+  const Dense p = dots(rows_of<T>(head.of_keys(op.k), room.rows), q_t, head, room.scores);
+  for (Index i = 0; i < head.queries.count; i += kLanes) {
+    const Floats last = last_seen(op, i);
+    const auto score = [&](Index j) LESTO_INLINE { return hide(load(p[j] + i, Whole()), j, last); };
+    Floats largest = splat(-kInfinity);
+    for (Index j = 0; j < keys; ++j) largest = Max(largest, score(j));
+    Floats sum = Zero(kF32);
+    for (Index j = 0; j < keys; ++j) {
+      const Floats power = exp(score(j) - largest);
+      sum = sum + power;
+      store(power, p[j] + i, Whole());
+    }
+    const Floats share = splat(1) / sum;
+    for (Index j = 0; j < keys; ++j) store(load(p[j] + i, Whole()) * share, p[j] + i, Whole());
+    store(largest + hn::Log(kF32, sum), room.log_sums + i, Whole());
+  }
+  const View log_sums = head.log_sums(op);
+  for (Index i = 0; i < log_sums.rows; ++i) *at<float>(log_sums, i) = room.log_sums[i];
+  mix<T>(p.transposed(), rows_of<T>(head.of_keys(op.v), room.rows), keys, head.of_queries(op.out));
+}
+
+// With p the softmax and d_p = d_out v':  d_scores = scale p (d_p - sum(p d_p))
+template <class T>
+void backward_head(const ops::AttentionBackward& backward, const HeadPlace& head, Room& room) {
+  const ops::Attention& op = backward.forward;
+  const Index queries = head.queries.count, keys = head.keys.count;
+  const float scale = score_scale(head.width);
+  const ConstView q = head.of_queries(op.q), d_out = head.of_queries(backward.d_out);
+  const Dense k = rows_of<T>(head.of_keys(op.k), room.rows);
+  const Dense p = dots(k, columns_of<T>(q, scale, room.columns), head, room.scores);
+  const Dense d = dots(rows_of<T>(head.of_keys(op.v), room.more_rows),
+                       columns_of<T>(d_out, scale, room.columns), head, room.d_scores);
+  const ConstView log_sums = head.log_sums(op);
+  for (Index i = 0; i < round_up(queries, kLanes); ++i)
+    room.log_sums[i] = i < queries ? *at<float>(log_sums, i) : 0;
+  for (Index i = 0; i < queries; i += kLanes) {
+    const Floats last = last_seen(op, i);
+    const Floats log_sum = load(room.log_sums + i, Whole());
+    Floats expected = Zero(kF32);
+    for (Index j = 0; j < keys; ++j) {
+      const Floats weight = exp(hide(load(p[j] + i, Whole()), j, last) - log_sum);
+      expected = MulAdd(weight, load(d[j] + i, Whole()), expected);
+      store(weight, p[j] + i, Whole());
+    }
+    for (Index j = 0; j < keys; ++j)
+      store(load(p[j] + i, Whole()) * (load(d[j] + i, Whole()) - expected), d[j] + i, Whole());
+  }
+  mix<T>(d.transposed(), k, keys, head.of_queries(backward.d_q));
+  mix<T>(d, rows_of<T>(q, room.rows), queries, head.of_keys(backward.d_k));
+  mix<T>(p, rows_of<T>(d_out, room.rows), queries, head.of_keys(backward.d_v));
+}
+
+void forward(const ops::Attention& op, const HeadPlace& head) {
+  Scratch scratch;
+  Room& room = *scratch.array<Room>(1);
+  with_type(op.q.type, [&]<class T>(T) { forward_head<T>(op, head, room); });
+}
+
+void backward(const ops::AttentionBackward& op, const HeadPlace& head) {
+  Scratch scratch;
+  Room& room = *scratch.array<Room>(1);
+  with_type(op.d_out.type, [&]<class T>(T) { backward_head<T>(op, head, room); });
+}
+
+bool suits(const ops::Attention& op, const HeadPlace& head) {
+  return !op.mask && head.width <= kWidest &&
+         std::max(head.queries.count, head.keys.count) <= kLongest;
+}
+
+constexpr HeadKernels kTable{suits, forward, backward};
+
+}  // namespace
+}  // namespace lesto::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lesto::cpu {
+HeadKernels short_attention_kernels(Isa isa) { return LESTO_FOR_ISA(isa, kTable); }
+}  // namespace lesto::cpu
+#endif
