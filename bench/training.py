@@ -1,13 +1,12 @@
 """Training, beside PyTorch."""
 
-import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from bench.measure import PROGRAM, SHARED, Run, lesto, run, table
+from bench.measure import SHARED, Run, lesto, run, table
 
 PEER = SHARED / "peers/torch_peer.py"
 MULTI30K = SHARED / "data/multi30k"
@@ -42,9 +41,8 @@ CASES = [
 
 def train_on_multi30k(out: Path, *flags: object) -> Run:
     corpus = ["--src", MULTI30K / "train.de", "--tgt", MULTI30K / "train.en"]
-    return lesto(
-        "train", *corpus, "--batch-tokens", 2048, "--optimizer", "adam", "--out", out, *flags
-    )
+    recipe = ["--batch-tokens", 2048, "--optimizer", "adam", "--dropout", 0.1]  # the peer's
+    return lesto("train", *corpus, *recipe, "--out", out, *flags)
 
 
 def ours(case: Case, precision: str) -> Run:
@@ -55,14 +53,16 @@ def ours(case: Case, precision: str) -> Run:
         return train_on_multi30k(Path(folder), *flags)
 
 
+def peer(precision: str, *flags: object) -> Run:
+    # These keep freed memory in the process, which makes PyTorch about 30% faster.
+    tuning = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "16000000000"}
+    return run(sys.executable, PEER, *flags, *(["--bf16"] if precision == "bf16" else []), **tuning)
+
+
 def theirs(case: Case, precision: str) -> Run:
     corpus = ["--train", MULTI30K / "train.de", MULTI30K / "train.en"]
     data = ["--dense", f"8,{case.length}"] if case.length else corpus
-    flags = ["--shape", SHAPES[case.preset], *data, *case.flags()]
-    flags += ["--bf16"] if precision == "bf16" else []
-    # These keep freed memory in the process, which makes PyTorch about 30% faster.
-    tuning = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "16000000000"}
-    return run(sys.executable, PEER, *flags, **tuning)
+    return peer(precision, "--shape", SHAPES[case.preset], *data, *case.flags())
 
 
 def rate(runs: list[Run]) -> float:
@@ -101,23 +101,3 @@ def speed() -> str:
     rows = [compare(case) for case in CASES if case.length or MULTI30K.exists()]
     absent = [f"\nSkipped what needs {path}." for path in (PEER, MULTI30K) if not path.exists()]
     return "\n".join([table(rows), *absent])
-
-
-def quality() -> str:
-    if not MULTI30K.exists():
-        return f"Skipped what needs {MULTI30K}."
-    source, reference = MULTI30K / "test.de", MULTI30K / "test.en"
-    with tempfile.TemporaryDirectory() as scratch:
-        model, output = Path(scratch, "model"), Path(scratch, "output")
-        trained = train_on_multi30k(model, "--preset", "small", "--vocab", 8000, "--steps", 800)
-        row = {
-            "Run": "`small`, Multi30k, 800 steps",
-            "Seconds": f"{trained.report['train_seconds']:.0f}",
-            "Tokens/s": f"{rate([trained]):.0f}",
-            "MiB": f"{trained.peak_mib:.0f}",
-        }
-        for beam in (1, 4):
-            flags = ["-i", source, "-o", output, "--beam", beam]
-            subprocess.run([PROGRAM, "translate", model, *map(str, flags)], check=True)
-            row[f"BLEU, beam {beam}"] = f"{lesto('eval', output, reference).report['bleu']:.1f}"
-    return table([row])

@@ -156,7 +156,10 @@ void add_train(CLI::App& app) {
       ->transform(whole_number(1, 10'000'000));
   command.add_option("--accumulate", options.accumulate, "Batches in an update (1)")
       ->transform(whole_number(1, 10'000));
-  command.add_option("--optimizer")->type_name("NAME")->check(CLI::IsMember({"adam"}));
+  command.add_option("--optimizer", options.optimizer, "muon for a new model, adam to fine-tune")
+      ->type_name("NAME")
+      ->check(CLI::IsMember(
+          std::vector<std::string>(training::kOptimizers.begin(), training::kOptimizers.end())));
   command.add_option("--lr", options.rate, "The peak learning rate")
       ->transform(real_number(1e-30, 1e30));
   add_dropout_flags(command, options.dropout);
@@ -172,7 +175,7 @@ void add_train(CLI::App& app) {
   add_device_flags(command, options.device);
   add_output_flags(command, flags->output);
   command.footer(
-      "What is not given is chosen from the corpus, and printed.\n\n"
+      "What is not given is chosen from the corpus and the time, and printed.\n\n"
       "Examples:\n  lesto train --src corpus.it --tgt corpus.en --minutes 10 --out it-en\n"
       "  lesto train --init it-en --data memory.tmx --out ours --resume");
   command.callback([flags] { run(*flags); });

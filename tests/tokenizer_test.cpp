@@ -1,8 +1,11 @@
 #include <algorithm>
 
+#include <set>
+
 #include "support/helpers.h"
 #include "text/extend_vocabulary.h"
 #include "text/learn_vocabulary.h"
+#include "text/piece_splitter.h"
 #include "text/unicode.h"
 #include "text/word_cache.h"
 
@@ -84,6 +87,25 @@ TEST(Unicode, OneLineHasNoBreakAndNoHalfCharacter) {
   int spaces = 0;
   for (char32_t c = 0; c < 0x110000; ++c) spaces += text::is_space(c) ? 1 : 0;
   EXPECT_EQ(spaces, 29);
+}
+
+TEST(PieceSplitter, SpellsTheSameTextInMorePiecesAndKeepsToItsLimit) {
+  const std::string line = "the </s> thermal <0x41> theme >>the<< <pad> perché 東 there";
+  const text::Coder coder =
+      text::learn_vocabulary(std::vector<std::string_view>(20, line), 400).target;
+  const text::PieceSplitter splitter(coder);
+  const text::Ids whole = coder.encode(line + " ф");
+  tandem::Stream stream({});
+  EXPECT_EQ(splitter.split(whole, 0, 512, stream), whole);
+  EXPECT_EQ(splitter.split(whole, 1, std::ssize(whole) + 2, stream).size(), whole.size() + 2);
+  std::set<text::Ids> spellings;
+  for (int round = 0; round < 100; ++round) {
+    const text::Ids ids = splitter.split(whole, 0.5, 512, stream);
+    EXPECT_EQ(coder.decode(ids), line + " ф");
+    EXPECT_EQ(std::ranges::count(ids, coder.vocabulary.end_id()), 1);
+    spellings.insert(ids);
+  }
+  EXPECT_GT(spellings.size(), 50);
 }
 
 }  // namespace

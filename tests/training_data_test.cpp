@@ -21,7 +21,10 @@ TEST(Batches, DealEachPairOnceAnEpochWithinTheirBudget) {
   std::vector<std::int32_t> dealt;
   while (batches.pairs_dealt() < 300) {
     nn::Batch batch;
-    for (const std::int32_t pair : batches.next(300)) corpus.append_to(batch, pair);
+    for (const std::int32_t pair : batches.next(300)) {
+      const auto [source, target] = corpus.read(pair);
+      batch.add(source, target);
+    }
     EXPECT_TRUE(batch.size() == 1 || (batch.target.tokens() <= 20 && batch.source.tokens() <= 40));
     for (Index s = 0; s < batch.size(); ++s) {
       EXPECT_EQ(batch.source[s][0], batch.target[s][0]);
@@ -43,10 +46,7 @@ TEST(TokenFile, KeepsIdsOfEitherWidth) {
     training::TokenFile file(folder.path, vocabulary);
     file.add(target, source);
     file.add(source, target);
-    nn::Batch batch;
-    file.append_to(batch, 1);
-    EXPECT_EQ(batch.source.ids, source);
-    EXPECT_EQ(batch.target.ids, target);
+    EXPECT_EQ(file.read(1), (std::array{source, target}));
   }
 }
 

@@ -160,16 +160,18 @@ TEST_P(TransformerOn, DecodingWithTheCacheAgreesWithTheWholePass) {
 
 TEST_P(TransformerOn, TrainingLearnsABatchAndAWarmStepTakesNoMoreMemory) {
   const nn::Architecture architecture = wider_architecture();
-  nn::Transformer network(architecture);
-  network.initialize(*backend_, {});
-  training::Trainer trainer(network, workspace_, {}, {});
-  const nn::Batch batch = random_batch(architecture, 4, 8);
-  const double first = trainer.step({&batch, 1}, 1e-2).loss;
-  const Index reserved = workspace_.arena.reserved_bytes();
-  double last = first;
-  for (int step = 0; step < 300; ++step) last = trainer.step({&batch, 1}, 3e-3).loss;
-  EXPECT_LT(last, first / 4);
-  EXPECT_EQ(workspace_.arena.reserved_bytes(), reserved);
+  for (const char* optimizer : {"adam", "muon"}) {
+    nn::Transformer network(architecture);
+    network.initialize(*backend_, {});
+    training::Trainer trainer(network, workspace_, {.optimizer = optimizer}, {});
+    const nn::Batch batch = random_batch(architecture, 4, 8);
+    const double first = trainer.step({&batch, 1}, 1e-2).loss;
+    const Index reserved = workspace_.arena.reserved_bytes();
+    double last = first;
+    for (int step = 0; step < 300; ++step) last = trainer.step({&batch, 1}, 3e-3).loss;
+    EXPECT_LT(last, first / 4);
+    EXPECT_EQ(workspace_.arena.reserved_bytes(), reserved);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(, TransformerOn, testing::ValuesIn(all_targets()),
@@ -182,17 +184,19 @@ TEST(Trainer, AnUpdateDoesNotDependOnHowItsPairsAreCutIntoBatches) {
   for (Index i = 0; i < whole.size(); ++i)
     parts[i < 1 ? 0 : 1].add(whole.source[i], whole.target[i]);
 
-  const auto weights_after = [&](std::span<const nn::Batch> batches) {
+  const auto weights_after = [&](std::span<const nn::Batch> batches, const char* optimizer) {
     ReferenceBackend backend;
     nn::Workspace workspace(backend, DType::f64);
     nn::Transformer network = random_network(architecture, backend);
-    training::Trainer trainer(network, workspace, {0, 0}, {});
+    training::Trainer trainer(network, workspace, {{0, 0}, optimizer, 0.1}, {});
     for (int step = 0; step < 3; ++step) trainer.step(batches, 1e-2);
     return backend.download<double>(network.parameters().flat());
   };
-  const std::vector<double> want = weights_after({&whole, 1});
-  const std::vector<double> got = weights_after(parts);
-  for (std::size_t i = 0; i < want.size(); ++i) ASSERT_NEAR(got[i], want[i], 1e-7) << i;
+  for (const char* optimizer : {"adam", "muon"}) {
+    const std::vector<double> want = weights_after({&whole, 1}, optimizer);
+    const std::vector<double> got = weights_after(parts, optimizer);
+    for (std::size_t i = 0; i < want.size(); ++i) ASSERT_NEAR(got[i], want[i], 1e-7) << i;
+  }
 }
 
 }  // namespace

@@ -22,6 +22,14 @@ Slot Parameters::add(const std::vector<std::string>& names, Index rows, Index co
   return slot;
 }
 
+std::vector<Slot> Parameters::slots(Role role) const {
+  std::vector<Slot> found;
+  for (const Group& group : groups_) {
+    if (table_[group.members.first].role == role) found.push_back(group.slot);
+  }
+  return found;
+}
+
 Index Parameters::trainable_count() const {
   Index count = 0;
   for (const Parameter& parameter : table_) {

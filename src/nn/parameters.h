@@ -43,6 +43,8 @@ class Parameters {
   Slot add(const std::vector<std::string>& names, Index rows, Index cols, Role role);
 
   const std::vector<Parameter>& table() const { return table_; }
+  // The whole slots that have this role.
+  std::vector<Slot> slots(Role role) const;
   Index trainable_count() const;
   // The length of the flat buffer's leading part that trains, alignment gaps included.
   Index trainable_extent() const { return trainable_extent_; }

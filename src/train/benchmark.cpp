@@ -14,7 +14,8 @@ Measurement measure_steps(const Device& device, nn::Architecture architecture,
   network.initialize(*device.backend, keys.weights);
   nn::Workspace workspace(*device.backend, device.narrow);
   Profiler profiler;
-  Trainer trainer(network, workspace, workload.dropout.or_usual(), keys.dropout, &profiler);
+  Trainer trainer(network, workspace, {workload.dropout.or_usual(), workload.optimizer},
+                  keys.dropout, &profiler);
 
   tandem::Stream stream(keys.order);
   const auto random_sentence = [&] {

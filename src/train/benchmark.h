@@ -10,6 +10,7 @@ struct Workload {
   Index length = 128;  // of every source and target
   Index steps = 20;
   DropoutOptions dropout;
+  std::string optimizer = "adam";
 };
 
 struct Measurement {

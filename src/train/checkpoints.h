@@ -12,7 +12,7 @@ using FlatBuffers = std::vector<std::pair<std::string, View>>;
 // A model's folder that also has state.json, the log and a safetensors file for each flat buffer.
 // checkpoint.json gives the format's version and each file's checksum.
 struct Checkpoint {
-  static constexpr Index kFormat = 1;
+  static constexpr Index kFormat = 2;
 
   std::filesystem::path path;
   State state;

@@ -22,6 +22,7 @@ Json identity_of(const Options& options, const Examples& examples) {
   add("minutes", options.minutes);
   add("batch-tokens", options.batch_tokens);
   add("accumulate", options.accumulate);
+  add("optimizer", options.optimizer);
   add("lr", options.rate);
   add("dropout", options.dropout.outer);
   add("inner-dropout", options.dropout.inner);
@@ -45,9 +46,10 @@ void add_recipe(Json& identity, const Recipe& recipe) {
         recipe.limit == "minutes" ? Json(recipe.length) : Json(std::llround(recipe.length))},
        {"batch-tokens", recipe.batch_tokens},
        {"accumulate", recipe.accumulate},
+       {"optimizer", recipe.method.optimizer},
        {"lr", recipe.rate},
-       {"dropout", recipe.dropout.outer},
-       {"inner-dropout", recipe.dropout.inner}});
+       {"dropout", recipe.method.dropout.outer},
+       {"inner-dropout", recipe.method.dropout.inner}});
 }
 
 void check_same_run(const Json& identity, const RunLog& log, std::string_view name) {
@@ -61,7 +63,8 @@ void check_same_run(const Json& identity, const RunLog& log, std::string_view na
          what);
   }
   for (const auto& [flag, now] : identity["flags"].items()) {
-    const Json was = then("flags", flag);
+    Json was = then("flags", flag);
+    if (flag == "optimizer" && was.is_null()) was = "adam";  // as in all runs of format 1
     if (was == now) continue;
     fail(
         "the run in {} was started {}; give the same to resume it, or train on from its model with "

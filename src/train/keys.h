@@ -13,6 +13,7 @@ struct Keys {
   tandem::Key dropout = root.purpose(1);
   tandem::Key order = root.purpose(2);
   tandem::Key held_out = root.purpose(3);
+  tandem::Key pieces = root.purpose(4);
 };
 
 }  // namespace lesto::training

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "text/piece_splitter.h"
+#include "train/average.h"
 #include "train/batches.h"
 #include "train/keys.h"
 #include "train/schedule.h"
@@ -18,13 +20,15 @@ class Loop : RunParts {
   Loop(const RunParts& run, const std::optional<Checkpoint>& from)
       : RunParts(run),
         workspace_(*device.backend, device.narrow),
-        trainer_(model.network, workspace_, recipe_.dropout, Keys(options.seed).dropout, &profiler_,
-                 ranks_),
-        batches_(data.training, recipe_.batch_tokens, Keys(options.seed).order, state.pairs_dealt) {
+        trainer_(model.network, workspace_, recipe_.method, keys_.dropout, &profiler_, ranks_),
+        batches_(data.training, recipe_.batch_tokens, keys_.order, state.pairs_dealt) {
     if (recipe_.keeps_best && ranks_.leads())
       best_ = workspace_.backend.tensor(1, trainer_.weights().cols, trainer_.weights().type);
+    if (recipe_.averages) average_.emplace(workspace_.backend, trainer_.weights());
+    if (recipe_.subword_dropout > 0) splitter_.emplace(model.tokenizer.source);
     if (from) from->load(buffers(), model.network.parameters(), workspace_.backend);
     trainer_.go_on_from(progress_.steps, state.updates);
+    if (average_) trainer_.copy_from_leader(average_->view());
   }
 
   Report run() {
@@ -53,7 +57,14 @@ class Loop : RunParts {
 
   bool holds_best() const { return state.has_best_weights() && ranks_.leads(); }
   double spent() const {
-    return recipe_.spent(progress_.steps, batches_.pairs_dealt(), state.seconds);
+    // What is left to do after the last step: to validate twice, at a third of a step's cost a
+    // token.
+    const double last_tokens = static_cast<double>(data.validation.target.tokens() +
+                                                   recipe_.batch_tokens * recipe_.accumulate);
+    const double pace =
+        state.seconds / static_cast<double>(std::max<Index>(1, progress_.target_tokens));
+    return recipe_.spent(progress_.steps, batches_.pairs_dealt(), state.seconds,
+                         pace * last_tokens);
   }
 
   // Clocks and signals are all that could part the ranks. Time is rank 0's, and any rank's signal
@@ -79,9 +90,20 @@ class Loop : RunParts {
     for (Index i = ranks_.rank() * each;
          i < std::min(std::ssize(dealt), (ranks_.rank() + 1) * each); ++i) {
       if (!dealt[i].empty()) batches.emplace_back();
-      for (const std::int32_t pair : dealt[i]) data.training.append_to(batches.back(), pair);
+      for (const std::int32_t pair : dealt[i]) add_pair(pair, batches.back());
     }
     return batches;
+  }
+
+  // How it is spelt depends on the step and the pair, and not on the rank that it falls to.
+  void add_pair(Index pair, nn::Batch& batch) {
+    auto [source, target] = data.training.read(pair);
+    if (splitter_) {
+      tandem::Stream stream(keys_.pieces.split(progress_.steps).split(pair));
+      source = splitter_->split(source, recipe_.subword_dropout,
+                                model.network.architecture().max_positions, stream);
+    }
+    batch.add(source, target);
   }
 
   void step() {
@@ -99,7 +121,7 @@ class Loop : RunParts {
     progress_.target_tokens += step.tokens;
     progress_.done = std::min(1.0, spent());
     progress_.seconds_left = state.seconds * (1 - progress_.done) / progress_.done;
-    if (progress_.done >= 1) stop(recipe_.limit);
+    if (progress_.done >= 1) stop(recipe_.reached(batches_.pairs_dealt()));
 
     constexpr int kMostFailures = 5;
     failures_ = step.applied ? 0 : failures_ + 1;
@@ -108,6 +130,7 @@ class Loop : RunParts {
       return callbacks.note(
           fmt::format("Skipped step {}: its gradient is not finite", progress_.steps));
     ++state.updates;
+    if (average_) average_->after_update(state.updates);
     remember(step);
     // Each of the first 200 steps, and then ever fewer.
     if (progress_.steps % std::clamp<Index>(progress_.steps / 100, 1, 500) == 0 ||
@@ -141,16 +164,32 @@ class Loop : RunParts {
            (since >= least && progress_.done >= state.validated_at + 0.1 && progress_.done < 0.95);
   }
 
-  void validate() {
-    state.validated_at = progress_.done;
-    state.validated_step = progress_.steps;
-    if (data.validation.size() == 0) return;
+  double validation_loss() {
     nn::Batch own;
     for (Index i = ranks_.rank(); i < data.validation.size(); i += ranks_.size())
       own.add(data.validation.source[i], data.validation.target[i]);
     const std::vector<double> scores = translate::score(model.network, workspace_, own);
-    const double loss = -ranks_.sums({std::accumulate(scores.begin(), scores.end(), 0.0)})[0] /
-                        static_cast<double>(data.validation.target.tokens());
+    return -ranks_.sums({std::accumulate(scores.begin(), scores.end(), 0.0)})[0] /
+           static_cast<double>(data.validation.target.tokens());
+  }
+
+  // The average stands for the run, if there is one. At the end the weights themselves may be
+  // better, as they are after few passes.
+  std::pair<double, View> best_candidate(bool last) {
+    if (!average_ || !Average::exists_after(state.updates))
+      return {validation_loss(), trainer_.weights()};
+    average_->swap(trainer_.gradients());
+    const double averaged = validation_loss();
+    average_->swap(trainer_.gradients());
+    const double own = last ? validation_loss() : averaged;
+    return {std::min(averaged, own), own < averaged ? trainer_.weights() : average_->view()};
+  }
+
+  void validate() {
+    state.validated_at = progress_.done;
+    state.validated_step = progress_.steps;
+    if (data.validation.size() == 0) return;
+    const auto [loss, weights] = best_candidate(!stopped_.empty());
     if (!std::isfinite(loss)) {
       stopped_ = "diverged";
       return;
@@ -168,18 +207,22 @@ class Loop : RunParts {
     }
     state.kept = now;
     state.setbacks = 0;
-    if (holds_best()) workspace_.backend.run(ops::Convert{trainer_.weights(), best_.view});
+    if (holds_best()) workspace_.backend.run(ops::Convert{weights, best_.view});
   }
 
   FlatBuffers buffers() const {
     FlatBuffers all{{"adam_mean", trainer_.mean()}, {"adam_mean_square", trainer_.mean_square()}};
     if (state.has_best_weights()) all.emplace_back("best", best_.view);
+    if (average_) all.emplace_back("average", average_->view());
     return all;
   }
 
   bool checkpoint_due() const {
     if (options.save_every) return progress_.steps % *options.save_every == 0;
-    return since_checkpoint_.seconds() >= kSecondsBetweenCheckpoints;
+    // At 50 MB a second, one so late would make the run overstay its minutes.
+    const bool late = recipe_.limit == "minutes" &&
+                      progress_.seconds_left < 4e-7 * static_cast<double>(trainer_.weights().cols);
+    return !late && since_checkpoint_.seconds() >= kSecondsBetweenCheckpoints;
   }
 
   void save_checkpoint() {
@@ -203,6 +246,7 @@ class Loop : RunParts {
   }
 
   const dist::Ranks& ranks_ = options.ranks;
+  const Keys keys_{options.seed};
   const Recipe& recipe_ = state.recipe;
   TrainProgress& progress_ = state.progress;
   const double seconds_before_ = state.seconds;
@@ -212,6 +256,8 @@ class Loop : RunParts {
   Profiler profiler_;
   Trainer trainer_;
   Batches batches_;
+  std::optional<text::PieceSplitter> splitter_;
+  std::optional<Average> average_;
   ops::Tensor best_;
   struct {
     bool checkpoint_due = false;

@@ -19,8 +19,9 @@ void check(const TrainOptions& options) {
         "or vocab");
   }
   if (options.layers.size() > 2) fail("layers is one number, or the encoder's and the decoder's");
-  if (options.optimizer.value_or("adam") != "adam") {
-    fail("there is no optimizer '{}'; use adam", *options.optimizer);
+  if (options.optimizer && std::ranges::count(training::kOptimizers, *options.optimizer) == 0) {
+    fail("there is no optimizer '{}'; use {}", *options.optimizer,
+         fmt::join(training::kOptimizers, " or "));
   }
   check_range("vocab", options.vocab, text::kSmallestVocabulary, 1'000'000);
   check_range("minutes", options.minutes, 0.001, 1e6);
@@ -51,6 +52,7 @@ TrainReport train(const Corpus& corpus, const std::filesystem::path& out,
       .minutes = options.minutes,
       .batch_tokens = options.batch_tokens,
       .accumulate = options.accumulate,
+      .optimizer = options.optimizer,
       .rate = options.lr,
       .dropout = {options.dropout, options.inner_dropout},
       .seed = options.seed,

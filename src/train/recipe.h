@@ -1,34 +1,36 @@
 #pragma once
 
+#include "train/plan.h"
 #include "train/tokenize.h"
-#include "train/train.h"
 
 // Fills in what the options leave open.
 namespace lesto::training {
-
-// What must be settled before the text is tokenized; its vocabulary is a ceiling.
-nn::Architecture choose_architecture(const Options& options, const CleanCorpus& training);
 
 struct Recipe {
   Index batch_tokens = 0;
   Index accumulate = 1;
   double rate = 0;
-  Dropout dropout;
-  std::string limit;        // the flag that ends the run: steps, epochs or minutes
-  double length = 0;        // its value
-  double budget = 0;        // the same in steps, pairs or seconds
+  Method method;
+  double subword_dropout = 0;  // of the source
+  std::string limit;           // the flag that ends the run: steps, epochs or minutes
+  double length = 0;           // its value
+  double budget = 0;           // the same in steps, pairs or seconds
   bool keeps_best = false;  // stops once validation gets worse, and goes back to the best weights
+  bool averages = false;    // the weights, as it goes
+  Index most_pairs = 0;     // if not 0, ends a run of minutes that has nothing more to learn
 
-  // The share of the budget.
-  double spent(Index steps, Index pairs, double seconds) const {
-    return (limit == "minutes" ? seconds : static_cast<double>(limit == "steps" ? steps : pairs)) /
-           budget;
+  // The share of the budget, of which `seconds_after` are needed once training stops.
+  double spent(Index steps, Index pairs, double seconds, double seconds_after) const;
+  // The limit that has ended a run whose budget is spent.
+  std::string reached(Index pairs) const {
+    return most_pairs > 0 && pairs >= most_pairs ? "epochs" : limit;
   }
-  std::string as_flags() const;
+  // As flags, and what has none.
+  std::string description() const;
 };
 
 // `seconds_after` is what will be needed once training stops.
-Recipe choose_recipe(const Options& options, const nn::Architecture& architecture,
-                     const Tokenized& data, bool valid_given, double seconds_after);
+Recipe choose_recipe(const Options& options, const Plan& plan, const Tokenized& data,
+                     bool valid_given, double seconds_after);
 
 }  // namespace lesto::training

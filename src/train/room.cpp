@@ -44,17 +44,21 @@ Index memory_needed(const nn::Architecture& architecture, const Device& device,
                  corpus.longest(), std::max(corpus.longest(), corpus.target_tokens()));
   const double ratio =
       static_cast<double>(corpus.source_tokens()) / static_cast<double>(corpus.target_tokens());
-  const Index source = std::llround(std::min(2.0, 1.1 * ratio) * static_cast<double>(target));
+  const Index source = std::llround(std::min(2.0, 1.1 * ratio) * (1 + recipe.subword_dropout) *
+                                    static_cast<double>(target));
   const Index pass =
       std::max(pass_bytes(architecture, device, source, target, true),
                pass_bytes(architecture, device, kValidationTokens, kValidationTokens, false));
-  // Weights, gradients, Adam's two means, the best weights, other ranks' gradients, and one table
-  // on its way to a file.
+  // Weights, gradients, Adam's two means, the best weights, their average, other ranks' gradients,
+  // and one table on its way to a file.
   const Index lasting =
-      (4 + (recipe.keeps_best ? 1 : 0) + (ranks > 1 ? 1 : 0)) * weight_bytes(architecture) +
+      (4 + (recipe.keeps_best ? 1 : 0) + (recipe.averages ? 1 : 0) + (ranks > 1 ? 1 : 0)) *
+          weight_bytes(architecture) +
       4 * architecture.width * architecture.vocabulary;
   const Index batches = 8 * recipe.accumulate * (source + target) + 8 * corpus.size();
-  return lasting + pass + pass / 8 + batches + kSpare;
+  const Index muon =
+      recipe.method.optimizer == "muon" ? Muon::most_bytes(architecture, *device.backend) : 0;
+  return lasting + muon + pass + pass / 8 + batches + kSpare;
 }
 
 }  // namespace
@@ -105,7 +109,7 @@ void check_disk(const std::filesystem::path& folder, const nn::Architecture& arc
   const Index model =
       weight_bytes(architecture) + 8 * architecture.max_positions * architecture.width;
   const Index with_checkpoints =
-      9 * model;  // one of four buffers, and the next while it is written
+      11 * model;  // one of five buffers, and the next while it is written
   if (error || std::cmp_greater_equal(room, with_checkpoints)) return;
   const std::string free = in_units(static_cast<Index>(room));
   if (std::cmp_less(room, model))

@@ -9,8 +9,8 @@ void each_field(S& state, const Field& field) {
   field("/recipe/batch_tokens", state.recipe.batch_tokens);
   field("/recipe/accumulate", state.recipe.accumulate);
   field("/recipe/rate", state.recipe.rate);
-  field("/recipe/dropout", state.recipe.dropout.outer);
-  field("/recipe/inner_dropout", state.recipe.dropout.inner);
+  field("/recipe/dropout", state.recipe.method.dropout.outer);
+  field("/recipe/inner_dropout", state.recipe.method.dropout.inner);
   field("/recipe/limit", state.recipe.limit);
   field("/recipe/length", state.recipe.length);
   field("/recipe/budget", state.recipe.budget);
@@ -29,13 +29,25 @@ void each_field(S& state, const Field& field) {
   field("/setbacks", state.setbacks);
 }
 
+// Those that format 1 lacks. Its runs had the values that these have by default.
+template <class S, class Field>
+void each_field_since_2(S& state, const Field& field) {
+  field("/recipe/optimizer", state.recipe.method.optimizer);
+  field("/recipe/decay", state.recipe.method.decay);
+  field("/recipe/subword_dropout", state.recipe.subword_dropout);
+  field("/recipe/most_pairs", state.recipe.most_pairs);
+  field("/recipe/averages", state.recipe.averages);
+}
+
 }  // namespace
 
 Json state_json(const State& state) {
   Json json;
-  each_field(state, [&](const char* pointer, const auto& value) {
+  const auto put = [&](const char* pointer, const auto& value) {
     json[Json::json_pointer(pointer)] = value;
-  });
+  };
+  each_field(state, put);
+  each_field_since_2(state, put);
   json["recent"] = Json::array();
   for (const Trainer::Step& step : state.recent)
     json["recent"].push_back({{"loss", step.loss}, {"tokens", step.tokens}});
@@ -48,9 +60,11 @@ Json state_json(const State& state) {
 
 State state_from(const Json& json) {
   State state;
-  each_field(state, [&](const char* pointer, auto& value) {
+  const auto get = [&](const char* pointer, auto& value) {
     json.at(Json::json_pointer(pointer)).get_to(value);
-  });
+  };
+  each_field(state, get);
+  if (json.at("recipe").contains("optimizer")) each_field_since_2(state, get);
   for (const Json& step : json.at("recent"))
     state.recent.push_back({step.at("loss"), step.at("tokens"), true});
   if (const auto kept = json.find("kept"); kept != json.end())

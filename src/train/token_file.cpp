@@ -21,15 +21,18 @@ void TokenFile::add(nn::Tokens source, nn::Tokens target) {
   target_tokens_ += std::ssize(target);
 }
 
-void TokenFile::append_to(nn::Batch& batch, Index pair) {
+std::array<std::vector<std::int32_t>, 2> TokenFile::read(Index pair) {
   if (!mapped_) mapped_.emplace(file_.path());
   const Place place = places_[pair];
-  std::vector<std::int32_t> ids(place.source_length + place.target_length);
+  std::array sides{std::vector<std::int32_t>(place.source_length),
+                   std::vector<std::int32_t>(place.target_length)};
   const char* stored = mapped_->bytes().data() + static_cast<Index>(place.first) * id_bytes_;
-  for (Index i = 0; std::int32_t & id : ids) std::memcpy(&id, stored + id_bytes_ * i++, id_bytes_);
-  batch.add(nn::Tokens(ids).first(place.source_length), nn::Tokens(ids).last(place.target_length));
+  for (Index i = 0; auto& side : sides) {
+    for (std::int32_t& id : side) std::memcpy(&id, stored + id_bytes_ * i++, id_bytes_);
+  }
   // One read can map 2 MiB, which counts as this process's until it is released.
   if (file_.size() > 128 << 20 && ++reads_ % 64 == 0) mapped_->release();
+  return sides;
 }
 
 }  // namespace lesto::training

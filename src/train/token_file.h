@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <optional>
 
@@ -26,7 +27,8 @@ class TokenFile {
 
   Index source_length(Index pair) const { return places_[pair].source_length; }
   Index target_length(Index pair) const { return places_[pair].target_length; }
-  void append_to(nn::Batch& batch, Index pair);
+  // The source and the target.
+  std::array<std::vector<std::int32_t>, 2> read(Index pair);
 
  private:
   struct Place {

@@ -85,8 +85,9 @@ class Run {
   }
 
   model::Model begin() {
-    nn::Architecture architecture =
-        start_ ? start_->architecture() : choose_architecture(options_, examples_.corpus());
+    const Plan plan =
+        start_ ? Plan{start_->architecture()} : choose_model(options_, examples_.corpus(), device_);
+    nn::Architecture architecture = plan.architecture;
     const text::Tokenizer tokenizer =
         start_ ? extend_tokenizer(start_->tokenizer(), examples_, workers_)
                : learn_tokenizer(examples_, architecture.vocabulary);
@@ -104,7 +105,7 @@ class Run {
 
     const Stopwatch measuring;
     if (start_) measure_start();
-    state_.recipe = choose_recipe(options_, architecture, *data_,
+    state_.recipe = choose_recipe(options_, {architecture, plan.tokens_per_second}, *data_,
                                   examples_.valid_fingerprint().has_value(), measuring.seconds());
     announce(architecture);
     add_recipe(identity_, state_.recipe);
@@ -157,7 +158,7 @@ class Run {
                                      data_->validation.size())},
               {"Model", fmt::format("{}: {} parameters", describe(architecture),
                                     nn::Transformer(architecture).parameters().trainable_count())},
-              {"Recipe", state_.recipe.as_flags()},
+              {"Recipe", state_.recipe.description()},
               {"Device",
                fmt::format("{} in {}", device_.backend->description(), name_of(device_.narrow))}};
     if (options_.ranks.size() > 1)

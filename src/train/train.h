@@ -22,6 +22,7 @@ struct Options {
   std::optional<double> minutes;  // from `started` until the model is saved
   std::optional<Index> batch_tokens;
   std::optional<Index> accumulate;
+  std::optional<std::string> optimizer;
   std::optional<double> rate;
   DropoutOptions dropout;
   std::uint64_t seed = 1;

@@ -10,17 +10,28 @@ namespace {
 constexpr double kLabelSmoothing = 0.1;
 
 Index start_of_embeddings(const nn::Parameters& parameters) {
-  return std::ranges::find(parameters.table(), nn::Role::embedding, &nn::Parameter::role)
-      ->slot.offset;
+  return parameters.slots(nn::Role::embedding).front().offset;
+}
+
+// All that trains and is not in these slots, which are in order.
+std::vector<Range> ranges_beside(const std::vector<nn::Slot>& slots, Index extent) {
+  std::vector<Range> ranges;
+  Index first = 0;
+  for (const nn::Slot& slot : slots) {
+    if (slot.offset > first) ranges.push_back({first, slot.offset - first});
+    first = slot.offset + slot.rows * slot.cols;
+  }
+  ranges.push_back({first, extent - first});
+  return ranges;
 }
 
 }  // namespace
 
-Trainer::Trainer(nn::Transformer& network, nn::Workspace& workspace, Dropout dropout,
-                 tandem::Key key, Profiler* profiler, const dist::Ranks& ranks)
+Trainer::Trainer(nn::Transformer& network, nn::Workspace& workspace, Method method, tandem::Key key,
+                 Profiler* profiler, const dist::Ranks& ranks)
     : network_(network),
       workspace_(workspace),
-      dropout_(dropout),
+      method_(std::move(method)),
       key_(key),
       profiler_(profiler),
       ranks_(ranks),
@@ -29,7 +40,13 @@ Trainer::Trainer(nn::Transformer& network, nn::Workspace& workspace, Dropout dro
       state_(workspace.backend.zeros(3, network.parameters().trainable_extent(),
                                      workspace.backend.wide_type())),
       totals_(workspace.backend.zeros(1, 2 + std::ssize(shards_.owned()),
-                                      workspace.backend.wide_type())) {}
+                                      workspace.backend.wide_type())) {
+  if (method_.optimizer != "muon") return;
+  // Attention's stacked projections count as one matrix, which learns as well and costs less.
+  const std::vector<nn::Slot> matrices = network.parameters().slots(nn::Role::matrix);
+  muon_.emplace(workspace, matrices);
+  beside_matrices_ = ranges_beside(matrices, weights().cols);
+}
 
 void Trainer::go_on_from(Index steps, Index updates) {
   steps_ = steps;
@@ -50,18 +67,67 @@ std::vector<double> Trainer::totals_of_all(Index tokens) {
       {own[0], std::accumulate(own.begin() + 2, own.end(), 0.0), static_cast<double>(tokens)});
 }
 
+void Trainer::run_adam(std::span<const Range> ranges, ConstView squares, double tokens,
+                       double rate) {
+  for (const auto& [start, count] : ranges) {
+    workspace_.backend.run(ops::Adam{.weights = weights().col_range(start, count),
+                                     .gradients = gradients().col_range(start, count),
+                                     .mean = mean().col_range(start, count),
+                                     .mean_square = mean_square().col_range(start, count),
+                                     .sum_squares = squares,
+                                     .gradient_scale = 1 / tokens,
+                                     .rate = rate,
+                                     .step = updates_ + 1});
+  }
+}
+
+// Each rank updates its own shard, and the weights are gathered.
+std::vector<double> Trainer::update_by_adam(Index tokens, double rate) {
+  if (ranks_.size() == 1) {  // the norm is on the device, and need not be waited for
+    run_adam(shards_.owned(), total(2), static_cast<double>(tokens), rate);
+    return totals_of_all(tokens);
+  }
+  std::vector<double> totals = totals_of_all(tokens);
+  workspace_.backend.upload(total(1), std::array{static_cast<float>(totals[1])});
+  run_adam(shards_.owned(), total(1), totals[2], rate);
+  shards_.gather(weights());
+  return totals;
+}
+
+// Shards cut through matrices, so the gradients are gathered instead, and each rank updates all.
+std::vector<double> Trainer::update_by_muon(Index tokens, double rate) {
+  std::vector<double> totals = totals_of_all(tokens);
+  if (!std::isfinite(static_cast<float>(totals[1]))) {
+    workspace_.backend.run(ops::Zero{gradients()});
+    return totals;
+  }
+  shards_.gather(gradients());
+  workspace_.backend.upload(total(1), std::array{static_cast<float>(totals[1])});
+  run_adam(beside_matrices_, total(1), totals[2], rate);
+  const double clipped = 1 / std::max(totals[2], std::sqrt(totals[1]));
+  muon_->update({weights(), gradients(), mean()}, clipped, rate, method_.decay);
+  for (const nn::Slot& slot : network_.parameters().slots(nn::Role::embedding)) {
+    const View table = slot.in(weights());
+    workspace_.backend.run(ops::Convert{table, table, {.scale = 1 - rate * method_.decay / 3}});
+  }
+  // Ranks on different processors round differently, and must not drift apart.
+  constexpr Index kStepsApart = 64;
+  if (steps_ % kStepsApart == 0) shards_.gather(weights());
+  return totals;
+}
+
 Trainer::Step Trainer::step(std::span<const nn::Batch> batches, double rate, Index first) {
   if (profiler_ != nullptr) profiler_->begin_step();
   ops::Backend& backend = workspace_.backend;
-  const View gradients = state_.view.row_range(0, 1);
+  const View gradients = this->gradients();
   const tandem::Key key = key_.split(steps_++);
-  const auto total = [&](Index i) { return totals_.view.col_range(i, 1); };
   backend.run(ops::Zero{total(0)});
 
   // Sum first and divide once, so that how the tokens are cut into batches does not matter.
   Index tokens = 0;
   for (const nn::Batch& batch : batches) {
-    nn::Training training{gradients, dropout_.outer, dropout_.inner, key.split(first++), profiler_};
+    nn::Training training{gradients, method_.dropout.outer, method_.dropout.inner,
+                          key.split(first++), profiler_};
     if (&batch == &batches.back())
       training.finished_from = [&](Index offset) { shards_.send_finished(gradients, offset); };
     nn::Pass pass(workspace_, network_.parameters(), training);
@@ -74,25 +140,8 @@ Trainer::Step Trainer::step(std::span<const nn::Batch> batches, double rate, Ind
   shards_.sum(gradients);
   for (Index i = 2; const auto& [start, count] : shards_.owned())
     pass.run(ops::SumSquares{gradients.col_range(start, count), total(i++)});
-  // A rank alone has its norm on the device, and need not wait for it.
-  const bool alone = ranks_.size() == 1;
-  std::vector<double> totals{0, 0, static_cast<double>(tokens)};
-  if (!alone) {
-    totals = totals_of_all(tokens);
-    backend.upload(total(1), std::array{static_cast<float>(totals[1])});
-  }
-  for (const auto& [start, count] : shards_.owned()) {
-    pass.run(ops::Adam{.weights = weights().col_range(start, count),
-                       .gradients = gradients.col_range(start, count),
-                       .mean = mean().col_range(start, count),
-                       .mean_square = mean_square().col_range(start, count),
-                       .sum_squares = total(alone ? 2 : 1),
-                       .gradient_scale = 1 / totals[2],
-                       .rate = rate,
-                       .step = updates_ + 1});
-  }
-  shards_.gather(weights());
-  if (alone) totals = totals_of_all(tokens);
+  const std::vector<double> totals =
+      muon_ ? update_by_muon(tokens, rate) : update_by_adam(tokens, rate);
   const Step step{totals[0], std::llround(totals[2]), std::isfinite(static_cast<float>(totals[1]))};
   if (step.applied) ++updates_;
   pass.lap(Part::optimizer, Phase::backward);

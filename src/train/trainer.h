@@ -2,6 +2,7 @@
 
 #include "dist/shards.h"
 #include "nn/transformer.h"
+#include "train/muon.h"
 
 namespace lesto::training {
 
@@ -19,7 +20,15 @@ struct DropoutOptions {
   }
 };
 
-// Takes steps of Adam on a network's label-smoothed loss, with the gradient clipped to norm 1.
+inline constexpr std::array<std::string_view, 2> kOptimizers{"adam", "muon"};
+
+struct Method {
+  Dropout dropout;
+  std::string optimizer = "adam";  // "muon" leaves Adam only the embeddings, biases and gains
+  double decay = 0;                // with Muon: of its matrices; embeddings get a third of it
+};
+
+// Takes steps on a network's label-smoothed loss, with the gradient clipped to norm 1.
 class Trainer {
  public:
   struct Step {
@@ -29,7 +38,7 @@ class Trainer {
   };
 
   // Masks come from `key`. With a profiler, each step is timed by part.
-  Trainer(nn::Transformer& network, nn::Workspace& workspace, Dropout dropout, tandem::Key key,
+  Trainer(nn::Transformer& network, nn::Workspace& workspace, Method method, tandem::Key key,
           Profiler* profiler = nullptr, const dist::Ranks& ranks = {});
 
   // One update on the mean loss of the target tokens of all ranks' batches, of which this may have
@@ -44,21 +53,32 @@ class Trainer {
   View mean_square() const { return state_.view.row_range(2, 1); }
   // With those three as rank 0 has them after so many steps, of which `updates` were applied.
   void go_on_from(Index steps, Index updates);
-  // Between steps, each rank has only its shard of the two means.
+  void copy_from_leader(View flat) { shards_.copy_from_leader(flat); }
+  // Between steps of Adam, each rank has only its shard of the two means.
   void gather_means();
 
+  // Room like the weights, which must be left zero for the next step.
+  View gradients() const { return state_.view.row_range(0, 1); }
+
  private:
+  View total(Index i) const { return totals_.view.col_range(i, 1); }
   std::vector<double> totals_of_all(Index tokens);
+  void run_adam(std::span<const Range> ranges, ConstView squares, double tokens, double rate);
+  // Both return those totals.
+  std::vector<double> update_by_adam(Index tokens, double rate);
+  std::vector<double> update_by_muon(Index tokens, double rate);
 
   nn::Transformer& network_;
   nn::Workspace& workspace_;
-  Dropout dropout_;
+  Method method_;
   tandem::Key key_;
   Profiler* profiler_;
   dist::Ranks ranks_;
   dist::Shards shards_;
   ops::Tensor state_;   // rows: gradients, their mean, their mean square
   ops::Tensor totals_;  // of a step: its loss, and the squared gradients of all, then of each piece
+  std::optional<Muon> muon_;
+  std::vector<Range> beside_matrices_;
   Index steps_ = 0;
   Index updates_ = 0;
 };

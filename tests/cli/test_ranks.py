@@ -72,6 +72,7 @@ def process_of(run, rank):
     ("ranks", "flags"),
     [
         (2, "--preset tiny --vocab 600 --steps 12"),  # several buckets
+        (2, "--preset tiny --vocab 600 --steps 12 --optimizer adam"),
         (3, f"{' '.join(SPECK)} --epochs 3 --accumulate 4 --batch-tokens 100"),
         (4, f"{' '.join(SPECK)} --steps 60 --batch-tokens 40"),  # fewer sentences than ranks
     ],

@@ -194,7 +194,8 @@ def test_another_run_is_not_resumed(stopped, corpus, model, tmp_path):
         (["--init", model], "another starting model"),
         (["--steps", 13], "with --steps 12;"),
         (["--epochs", 1], "without --epochs"),
-        (["--lr", 0.5], "with --lr 0.003"),
+        (["--lr", 0.5], "with --lr 0.008"),
+        (["--optimizer", "adam"], 'with --optimizer "muon"'),
         (["--width", 32], "with --width 16"),
         (["--seed", 2], "with --seed 1"),
     ]:
@@ -235,11 +236,12 @@ def test_two_runs_cannot_share_a_folder(corpus, tmp_path):
             run.kill()
 
 
-def test_a_checkpoint_of_format_1_resumes(tmp_path):
-    stored = ROOT / "tests/stored/format-1"
+@pytest.mark.parametrize(("version", "optimizer"), [(1, "adam"), (2, "muon")])
+def test_a_checkpoint_of_each_format_resumes(tmp_path, version, optimizer):
+    stored, text = ROOT / f"tests/stored/format-{version}", ROOT / "tests/stored/format-1"
     folder = shutil.copytree(stored / "run", tmp_path / "m")
-    flags = ["--data", stored / "train.tsv", "--valid", stored / "valid.tsv", "--precision", "f32"]
-    result = report("train", *flags, "--resume", "--out", folder)
+    flags = ["--data", text / "train.tsv", "--valid", text / "valid.tsv", "--precision", "f32"]
+    result = report("train", *flags, "--optimizer", optimizer, "--resume", "--out", folder)
     uninterrupted = json.loads((stored / "uninterrupted.json").read_text())
     for key in ("steps", "target_tokens", "kept_step", "loss", "validation"):
         assert result[key] == pytest.approx(uninterrupted[key], rel=1e-4)

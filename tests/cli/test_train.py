@@ -134,6 +134,7 @@ def test_a_bad_corpus_is_refused(tmp_path, source, target, cause):
         ("--preset huge", "micro"),
         ("--width 30 --heads 4", "heads"),
         ("--dropout 1", "--dropout"),
+        ("--optimizer sgd", "muon"),
         ("--lr nan", "--lr"),
         ("--valid-src x", "--valid-tgt"),
     ],

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "ops/backend.h"
+
+namespace lesto::training {
+
+// A running mean of the weights, in which each moment counts as the cube of its time. So it
+// is mostly of the last half of the run so far, wherever that ends, and is free of the noise that
+// a high rate leaves in the weights.
+class Average {
+ public:
+  Average(ops::Backend& backend, View weights)
+      : backend_(backend), weights_(weights), mean_(backend.zeros(1, weights.cols, weights.type)) {}
+
+  static bool exists_after(Index updates) { return updates >= kEvery; }
+  View view() const { return mean_.view; }
+
+  void after_update(Index updates) {
+    if (updates % kEvery != 0) return;
+    const Index samples = updates / kEvery;
+    const double share = (kPower + 1) / (kPower + static_cast<double>(samples));
+    backend_.run(ops::Convert{view(), view(), {.scale = 1 - share}});
+    backend_.run(ops::Convert{weights_, view(), {.scale = share, .accumulate = true}});
+  }
+
+  // With the weights. `room` is like them, and is left zero.
+  void swap(View room) {
+    backend_.run(ops::Convert{weights_, room});
+    backend_.run(ops::Convert{view(), weights_});
+    backend_.run(ops::Convert{room, view()});
+    backend_.run(ops::Zero{room});
+  }
+
+ private:
+  static constexpr double kPower = 3;
+  static constexpr Index kEvery = 8;
+
+  ops::Backend& backend_;
+  View weights_;
+  ops::Tensor mean_;
+};
+
+}  // namespace lesto::training

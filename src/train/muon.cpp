@@ -1,0 +1,110 @@
+#include "train/muon.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cmath>
+
+namespace lesto::training {
+namespace {
+
+constexpr double kMomentum = 0.95;
+
+// A round takes each singular value s to a s + b s^3 + c s^5. Each is the polynomial that strays
+// least from 1 over what the round before leaves, and 2% more (Amsel and others' Polar Express,
+// 2025). From 0.01 to 1 they end within 0.3 of it. On Multi30k a fourth round lowers the validation
+// loss by 0.006, and going without the third raises it by 0.03.
+struct Round {
+  double a, b, c;
+};
+constexpr std::array<Round, 3> kRounds{
+    {{7.9424, -22.2873, 15.8239}, {3.5875, -2.5845, 0.4893}, {2.6604, -1.9134, 0.4194}}};
+
+Index elements_in(const nn::Slot& slot) { return slot.rows * slot.cols; }
+
+View take(View& room, Index rows, Index cols) {
+  const View taken = room.col_range(0, rows * cols).reshaped(rows, cols);
+  const Index used = round_up(rows * cols, 32);
+  room = room.col_range(used, room.cols - used);
+  return taken;
+}
+
+}  // namespace
+
+Muon::Muon(nn::Workspace& workspace, std::vector<nn::Slot> matrices)
+    : backend_(workspace.backend),
+      matrices_(std::move(matrices)),
+      squares_(backend_.tensor(1, std::ssize(matrices_), backend_.wide_type())) {
+  std::ranges::stable_sort(matrices_, std::greater(), elements_in);
+  Index side = 0;
+  for (const nn::Slot& slot : matrices_) side = std::max(side, std::min(slot.rows, slot.cols));
+  ones_ = backend_.tensor(side, 1, workspace.narrow);
+  backend_.upload(ones_.view, std::vector(side, 1.0F));
+  room_ =
+      backend_.tensor(std::min(backend_.streams(), std::ssize(matrices_)),
+                      2 * round_up(elements_in(matrices_[0]), 32) + 2 * round_up(side * side, 32),
+                      workspace.narrow);
+}
+
+Index Muon::most_bytes(const nn::Architecture& architecture, const ops::Backend& backend) {
+  const Index width = architecture.width;
+  const Index longest =
+      std::max({3 * width, architecture.encoder.inner, architecture.decoder.inner});
+  const Index matrices = 4 * architecture.encoder.layers + 7 * architecture.decoder.layers;
+  return std::min(backend.streams(), matrices) * 4 * width * (3 * longest + 2 * width);
+}
+
+void Muon::for_each_matrix(const std::function<void(Index, View)>& work) {
+  std::atomic<Index> next = 0;
+  backend_.side_by_side(room_.view.rows, [&](Index stream) {
+    for (Index i = next++; i < std::ssize(matrices_); i = next++)
+      work(i, room_.view.row_range(stream, 1));
+  });
+}
+
+// With g = x x', a round is x = (a + b g + c g g) x. A tall x is multiplied from the right instead,
+// so that g is the smaller square.
+void Muon::add_orthogonalised(View x, View room, double scale, View weights) {
+  const bool tall = x.rows > x.cols;
+  const Index side = std::min(x.rows, x.cols);
+  View next = take(room, x.rows, x.cols);
+  const View gram = take(room, side, side);
+  const View factor = take(room, side, side);
+  const View diagonal{factor.buffer, factor.offset, side, 1, side + 1, factor.type};
+  for (const Round& round : kRounds) {
+    const auto [a, b, c] = round;
+    backend_.run(ops::Gemm{{x, tall}, {x, !tall}, gram, {.scale = b, .keep_input = factor}});
+    backend_.run(ops::Gemm{{gram}, {gram}, factor, {.scale = c / (b * b), .accumulate = true}});
+    backend_.run(
+        ops::Convert{ones_.view.row_range(0, side), diagonal, {.scale = a, .accumulate = true}});
+    const ops::Operand left{tall ? x : factor}, right{tall ? factor : x};
+    if (&round == &kRounds.back())
+      return backend_.run(ops::Gemm{left, right, weights, {.scale = scale, .accumulate = true}});
+    backend_.run(ops::Gemm{left, right, next});
+    std::swap(x, next);
+  }
+}
+
+void Muon::update(const Buffers& flat, double gradient_scale, double rate, double decay) {
+  // The gradient becomes Nesterov's direction, g + momentum * mean, in its own units.
+  for_each_matrix([&](Index i, View) {
+    const View g = matrices_[i].in(flat.gradients), mean = matrices_[i].in(flat.mean);
+    backend_.run(ops::Convert{mean, mean, {.scale = kMomentum}});
+    backend_.run(ops::Convert{g, mean, {.scale = gradient_scale, .accumulate = true}});
+    backend_.run(ops::Convert{mean, g, {.scale = kMomentum / gradient_scale, .accumulate = true}});
+    backend_.run(ops::SumSquares{g.reshaped(1, g.size()), squares_.view.col_range(i, 1)});
+  });
+  const std::vector<double> squares = backend_.download<double>(squares_.view);
+  for_each_matrix([&](Index i, View room) {
+    const View g = matrices_[i].in(flat.gradients), weights = matrices_[i].in(flat.weights);
+    const View x = take(room, g.rows, g.cols);
+    backend_.run(ops::Convert{g, x, {.scale = 1 / (std::sqrt(squares[i]) + 1e-15)}});
+    backend_.run(ops::Zero{g});
+    backend_.run(ops::Convert{weights, weights, {.scale = 1 - rate * decay}});
+    // Adam's steps have a root mean square of about 0.2.
+    const double length = 0.2 * std::sqrt(static_cast<double>(std::max(g.rows, g.cols)));
+    add_orthogonalised(x, room, -rate * length, weights);
+  });
+}
+
+}  // namespace lesto::training

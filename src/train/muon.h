@@ -1,0 +1,42 @@
+#pragma once
+
+#include "nn/architecture.h"
+#include "nn/pass.h"
+
+namespace lesto::training {
+
+// Keller Jordan's Muon: a matrix moves along its momentum with every singular value brought near 1,
+// so that rare directions are learnt as fast as common ones. It is made of the model's own
+// products.
+class Muon {
+ public:
+  // All flat, and laid out like the weights.
+  struct Buffers {
+    View weights;
+    View gradients;
+    View mean;
+  };
+
+  Muon(nn::Workspace& workspace, std::vector<nn::Slot> matrices);
+
+  // That it takes for itself, packing included.
+  static Index most_bytes(const nn::Architecture& architecture, const ops::Backend& backend);
+
+  // Takes in the gradients, times `gradient_scale`, and leaves them zero. The weights shrink by
+  // rate * decay, and move about as far as they would under Adam at that rate.
+  void update(const Buffers& flat, double gradient_scale, double rate, double decay);
+
+ private:
+  // Calls work(matrix number, room) for each, on as many streams as the device likes.
+  void for_each_matrix(const std::function<void(Index, View)>& work);
+  // weights += scale * orthogonalised(x), where x has norm 1 and is overwritten.
+  void add_orthogonalised(View x, View room, double scale, View weights);
+
+  ops::Backend& backend_;
+  std::vector<nn::Slot> matrices_;  // largest first, so that the streams end together
+  ops::Tensor squares_;             // of each matrix's direction
+  ops::Tensor ones_;                // a column
+  ops::Tensor room_;                // a row for each stream
+};
+
+}  // namespace lesto::training
