@@ -53,7 +53,7 @@ add_library(lesto::kernels ALIAS lesto_kernels)
 
 add_library(lesto_engine STATIC)
 lesto_sources(lesto_engine src/nn src/dist src/io src/text src/formats src/model src/translate
-              src/train)
+              src/documents src/train)
 target_link_libraries(lesto_engine
                       PUBLIC lesto_kernels $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
                       PRIVATE PkgConfig::lesto_sentencepiece PkgConfig::lesto_icu

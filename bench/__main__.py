@@ -5,9 +5,11 @@ import argparse
 from bench import (
     corpora,
     fills,
+    glossary,
     histograms,
     kernel_matrices,
     products,
+    quality,
     ranks,
     training,
     translation,
@@ -16,10 +18,11 @@ from bench.measure import lesto
 
 SUITES = {
     "train": training.speed,
-    "quality": training.quality,
+    "quality": quality.compare,
     "ranks": ranks.compare,
     "corpus": corpora.prepare,
     "translate": translation.compare,
+    "glossary": glossary.compare,
     "matmul": products.compare,
     "crossover": products.crossover,
     "random": fills.compare,

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from typing import Any
 
-from bench.measure import ROOT, lesto, run, table
+from bench.measure import ROOT, figures, lesto, run, table
 from bench.training import SHAPES
 
 # Presets, and batches of so many sentences of such a length.
@@ -63,8 +63,7 @@ def _nvidia_peers() -> dict[str, Any]:
 
 
 def _rows(suite: str, driver: str, *flags: object) -> list[dict[str, str]]:
-    rows = lesto("bench", suite, "--device", driver, "--seconds", 0.1, *flags).report["rows"]
-    return [{k: v if isinstance(v, str) else f"{v:.2f}" for k, v in row.items()} for row in rows]
+    return figures(lesto("bench", suite, "--device", driver, "--seconds", 0.1, *flags).report)
 
 
 def main() -> None:

@@ -55,14 +55,17 @@ def best_seconds(call: Callable[[], object], seconds: float = 0.4) -> float:
     return min(times)
 
 
-def own_table(suite: str) -> str:
-    """What `lesto bench` measures by itself."""
-    report = lesto("bench", suite).report
-    rows = [
+def figures(report: dict[str, Any]) -> list[dict[str, str]]:
+    """The rows of what `lesto bench` measures by itself."""
+    return [
         {k: v if isinstance(v, str) else f"{v:.2f}" for k, v in row.items()}
         for row in report["rows"]
     ]
-    return f"{report['unit']}\n\n{table(rows)}"
+
+
+def own_table(suite: str) -> str:
+    report = lesto("bench", suite).report
+    return f"{report['unit']}\n\n{table(figures(report))}"
 
 
 def table(rows: list[dict[str, str]]) -> str:

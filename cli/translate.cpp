@@ -1,11 +1,11 @@
 #include "commands.h"
+#include "documents/files.h"
+#include "documents/references.h"
 #include "flags.h"
 #include "io/lines.h"
 #include "model_name.h"
 #include "output.h"
 #include "text/language_tags.h"
-#include "text/unicode.h"
-#include "translate/translator.h"
 
 namespace lesto::cli {
 namespace {
@@ -15,23 +15,12 @@ struct TranslateFlags {
   std::string input = "-";
   std::string output_path = "-";
   std::string encoding;
+  std::vector<std::filesystem::path> glossary;
+  std::vector<std::filesystem::path> memory;
   translate::Options options;
   DeviceOptions device;
   OutputFlags output;
 };
-
-// Enough lines to batch well, but never a wait for more once there is one to answer.
-std::vector<std::string> next_window(io::LineReader& reader, bool raw) {
-  constexpr std::size_t kWindowBytes = 256 << 10;
-  std::vector<std::string> lines;
-  for (std::size_t bytes = 0; bytes < kWindowBytes && (lines.empty() || reader.ready());) {
-    std::optional<std::string> line = reader.next();
-    if (!line) break;
-    bytes += line->size() + sizeof(std::string);
-    lines.push_back(raw ? std::move(*line) : text::on_one_line(*line));
-  }
-  return lines;
-}
 
 std::string format_line(const std::vector<translate::Translation>& ranked, bool json) {
   std::string lines;
@@ -55,6 +44,35 @@ void refuse_same_file(const TranslateFlags& flags) {
   }
 }
 
+void run_lines(io::LineReader& reader, const documents::Job& job, const TranslateFlags& flags) {
+  std::optional<Output> output;  // opened late, so that an early failure leaves the file alone
+  documents::translate_lines(reader, job, [&](const auto& window) {
+    std::string text;
+    for (const auto& ranked : window) text += format_line(ranked, flags.output.json);
+    if (!output) output.emplace(flags.output_path);
+    output->write(text);
+  });
+}
+
+void run_document(const documents::Job& job, const TranslateFlags& flags) {
+  const std::string& path = flags.output_path;
+  const FileReport report =
+      documents::translate_file(flags.input, path == "-" ? "/dev/stdout" : path, job);
+  if (flags.output.json) {
+    Output().write_json(
+        {{"translated", report.translated}, {"kept", report.kept}, {"warnings", report.warnings}});
+  } else if (!flags.output.quiet) {
+    tell(fmt::format("Translated {}, and left {} as they were\n", report.translated, report.kept));
+  }
+}
+
+void check_document_flags(const TranslateFlags& flags) {
+  if (flags.options.raw || flags.options.nbest > 1)
+    throw CLI::ValidationError("--raw and --nbest are for lines of text, and -i is a document");
+  if (flags.output.json && flags.output_path == "-")
+    throw CLI::ValidationError("--json takes standard output; give the document a file with -o");
+}
+
 void run(const TranslateFlags& flags) {
   const auto check_nbest = [&](Index beam) {
     if (flags.options.nbest <= beam) return;
@@ -62,8 +80,13 @@ void run(const TranslateFlags& flags) {
                                            flags.options.nbest, beam));
   };
   check_nbest(flags.options.beam.value_or(translate::kWidestBeam));
-  refuse_same_file(flags);
-  io::LineReader reader(flags.input, flags.encoding);
+  std::optional<io::LineReader> reader;
+  if (documents::is_document(flags.input)) {
+    check_document_flags(flags);
+  } else {
+    refuse_same_file(flags);
+    reader.emplace(flags.input, flags.encoding);
+  }
   fetch_model(flags.model);
   DeviceOptions device = flags.device;
   std::error_code not_a_file;
@@ -75,21 +98,14 @@ void run(const TranslateFlags& flags) {
     tell(fmt::format("lesto: {}\n", *warning));
   }
 
-  std::optional<Output> output;  // opened late, so that an early failure leaves the file alone
-  for (Index number = 1;;) {
-    const std::vector<std::string> lines = next_window(reader, flags.options.raw);
-    std::string text;
-    for (const auto& ranked : translator.translate(lines, flags.options, number)) {
-      for (const std::string& doubt : ranked.front().doubts) {
-        if (!flags.output.quiet) tell(fmt::format("lesto: line {}: {}\n", number, doubt));
-      }
-      text += format_line(ranked, flags.output.json);
-      ++number;
-    }
-    if (!output) output.emplace(flags.output_path);
-    if (lines.empty()) return;
-    output->write(text);
-  }
+  documents::Job job{translator, flags.options, flags.encoding, [&](const std::string& warning) {
+                       if (!flags.output.quiet) tell(fmt::format("lesto: {}\n", warning));
+                     }};
+  const CorpusFlags references{.languages = flags.options.languages};
+  documents::read_references({.data = flags.glossary}, {.data = flags.memory},
+                             references.settings(flags.output, translator.languages()),
+                             job.options);
+  reader ? run_lines(*reader, job, flags) : run_document(job, flags);
 }
 
 }  // namespace
@@ -97,7 +113,8 @@ void run(const TranslateFlags& flags) {
 void add_translate(CLI::App& app) {
   const auto flags = std::make_shared<TranslateFlags>();
   translate::Options& options = flags->options;
-  CLI::App& command = *app.add_subcommand("translate", "Translate text, one line for each line");
+  CLI::App& command =
+      *app.add_subcommand("translate", "Translate lines of text, or a PO, XLIFF or SRT file");
   add_model_argument(command, flags->model);
   command.add_option("-i", flags->input, "Default: standard input")->type_name("FILE");
   command.add_option("-o", flags->output_path, "Default: standard output")->type_name("FILE");
@@ -105,9 +122,20 @@ void add_translate(CLI::App& app) {
   add_search_flags(command, options);
   command.add_option("--nbest", options.nbest, "Translations to give for each line (1)")
       ->transform(whole_number(1, translate::kWidestBeam));
+  command.add_option("--glossary", flags->glossary, "Terms that the translation must have")
+      ->type_name("FILE")
+      ->allow_extra_args(false)
+      ->excludes("--raw");
+  command
+      .add_option("--memory", flags->memory, "Translations to reuse where the source is the same")
+      ->type_name("FILE")
+      ->allow_extra_args(false)
+      ->excludes("--raw");
   add_device_flags(command, flags->device);
   add_output_flags(command, flags->output);
-  command.footer("Example:\n  lesto translate it-en -i letter.it -o letter.en");
+  command.footer(
+      "Examples:\n  lesto translate it-en -i letter.it -o letter.en\n"
+      "  lesto translate it-en -i en.po -o en.po --glossary terms.csv --memory old.tmx");
   command.callback([flags] { run(*flags); });
 }
 

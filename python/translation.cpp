@@ -175,20 +175,42 @@ void open(Translator* self, const nb::bytes& folder, const std::string& device,
   without_gil([&] { new (self) Translator(path, {device, precision, threads}); });
 }
 
-// The translations, and the warnings.
+TranslateOptions translate_options(const nb::dict& given, Texts& warnings) {
+  TranslateOptions options{.warn = [&](const std::string& warning) { warnings.push_back(warning); },
+                           .glossary = corpus_of(given["glossary"]),
+                           .memory = corpus_of(given["memory"])};
+  const auto read = [&]<class T>(const char* name, T& field) { field = nb::cast<T>(given[name]); };
+  read("beam", options.beam);
+  read("length_penalty", options.length_penalty);
+  read("max_length", options.max_length);
+  read("batch_tokens", options.batch_tokens);
+  read("raw", options.raw);
+  read("langs", options.langs);
+  read("encoding", options.encoding);
+  return options;
+}
+
+// Each gives its result, and the warnings.
 std::pair<Texts, Texts> run_translation(Translator& translator, const Texts& lines,
-                                        std::optional<std::int64_t> beam,
-                                        std::optional<double> length_penalty,
-                                        std::optional<std::int64_t> max_length,
-                                        std::optional<std::int64_t> batch_tokens, bool raw,
-                                        const Texts& langs) {
+                                        const nb::dict& settings) {
   Texts warnings;
-  const TranslateOptions options{
-      beam, length_penalty, max_length, batch_tokens, raw, langs, [&](const std::string& warning) {
-        warnings.push_back(warning);
-      }};
+  const TranslateOptions options = translate_options(settings, warnings);
   Texts translations = without_gil([&] { return translator.translate(lines, options); });
   return {std::move(translations), std::move(warnings)};
+}
+
+std::pair<nb::dict, Texts> run_file(Translator& translator, const nb::bytes& input,
+                                    const nb::bytes& output, const nb::dict& settings) {
+  Texts warnings;
+  const TranslateOptions options = translate_options(settings, warnings);
+  const std::filesystem::path from = path_of(input), to = path_of(output);
+  const FileReport report =
+      without_gil([&] { return translator.translate_file(from, to, options); });
+  nb::dict dict;
+  dict["translated"] = report.translated;
+  dict["kept"] = report.kept;
+  dict["warnings"] = report.warnings;
+  return {dict, std::move(warnings)};
 }
 
 std::vector<double> run_scoring(Translator& translator, const Texts& sources,
@@ -208,8 +230,8 @@ void bind_translation(nb::module_& module) {
   module.def("train", run_training);
   nb::class_<Translator>(module, "Translator")
       .def("__init__", open)
-      .def("translate", run_translation, "lines"_a, "beam"_a.none(), "length_penalty"_a.none(),
-           "max_length"_a.none(), "batch_tokens"_a.none(), "raw"_a, "langs"_a)
+      .def("translate", run_translation)
+      .def("translate_file", run_file)
       .def("score", run_scoring);
 }
 

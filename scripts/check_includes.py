@@ -10,10 +10,11 @@ from pathlib import Path
 
 # A folder may include its own headers, and those of any folder that it reaches by these arrows.
 ARROWS: dict[str, list[str]] = {
-    "cli": ["train", "kernels"],
-    "python": ["train", "kernels"],
+    "cli": ["train", "documents", "kernels"],
+    "python": ["train", "documents", "kernels"],
     "kernels": ["devices"],
     "train": ["translate", "formats", "dist"],
+    "documents": ["translate", "formats"],
     "dist": ["ops"],
     "translate": ["model"],
     "model": ["devices", "nn", "text", "io"],

@@ -34,7 +34,7 @@ class Guards : public testing::Test {
   }
 
   translate::Translation through(const Played& model, std::string_view line) {
-    const auto search = [&](const nn::Sentences& sources) {
+    const auto search = [&](const nn::Sentences& sources, auto /*constraints*/) {
       std::vector<std::vector<translate::Hypothesis>> found(sources.size());
       for (Index s = 0; s < sources.size(); ++s) {
         EXPECT_LE(sources.length(s), 128);

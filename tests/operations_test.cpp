@@ -142,9 +142,9 @@ TEST_P(Operations, AddNormBackward) {
 
 TEST_P(Operations, AttentionForwardAndBackward) {
   // Lengths at the edges of tiles, vectors and blocks of queries.
-  const std::vector<std::int32_t> queries{0, 1, 3, 10, 26, 43, 90, 138, 187, 284};
-  const std::vector<std::int32_t> others{0, 65, 66, 81, 83, 147, 180, 189, 206, 237};
-  for (const Index head_width : {1, 2, 3, 4, 8, 9, 33, 64, 80}) {
+  const std::vector<std::int32_t> queries{0, 1, 3, 10, 26, 43, 90, 138, 187, 284, 348, 413};
+  const std::vector<std::int32_t> others{0, 65, 66, 81, 83, 147, 180, 189, 206, 237, 301, 350};
+  for (const Index head_width : {1, 2, 3, 4, 8, 9, 33, 48, 64, 129}) {
     for (const int kind : {0, 1, 2}) {  // self, causal, cross
       SCOPED_TRACE(fmt::format("head width {}, kind {}", head_width, kind));
       const ops::Starts keys = kind == 2 ? others : queries;
@@ -227,9 +227,23 @@ TEST_P(Operations, Predict) {
             rig.backend.run(ops::Predict{rig.narrow(13, 20, {30}), table, rig.wide(1, classes),
                                          rig.wide(13, k, kOutput), rig.integers(13, k, {})});
           }
+          rig.backend.run(ops::Predict{rig.narrow(13, 20, {30}), table, rig.wide(1, classes),
+                                       rig.wide(13, 1, kOutput), rig.integers(13, 1, {}),
+                                       rig.indices(13, classes), rig.wide(13, 1, kOutput)});
         },
         8, 30);
   }
+}
+
+TEST_P(Operations, PredictGivesNoProbabilityToAnIndexOutOfRange) {
+  const std::vector<double> answers = of_row({0, 0, 0, 0}, [](Rig& rig, View bias) {
+    rig.backend.run(ops::Predict{rig.narrow(1, 2, {0}), ops::transposed(rig.wide(bias.cols, 2)),
+                                 bias, rig.wide(1, 1), rig.integers(1, 1, {}),
+                                 rig.integers(1, 3, {-1, 3, 4}), rig.wide(1, 3)});
+  });
+  EXPECT_EQ(answers[0], -kInfinity);
+  EXPECT_NEAR(answers[1], std::log(0.25), 1e-6);
+  EXPECT_EQ(answers[2], -kInfinity);
 }
 
 TEST_P(Operations, PredictGivesTiesToTheLowerIndex) {

@@ -1,10 +1,12 @@
 import os
+import re
 import subprocess
 
 import pytest
 
 import lesto
-from tests.support.program import ROOT
+from tests.support.manual import PAGES, blocks
+from tests.support.program import ROOT, write_lines
 
 
 def run(*command, **options):
@@ -31,6 +33,33 @@ def test_the_example_builds_against_the_installed_tree(prefix, tmp_path):
     build_example(prefix, tmp_path)
     assert run(tmp_path / "translate", tmp_path / "model").splitlines()[-1] == "good night"
     assert run(prefix / "bin/lesto", "--version").startswith("lesto ")
+
+
+def test_the_manuals_snippets_compile_and_run(prefix, tmp_path):
+    snippets = [code for page in PAGES for code in blocks(page, "cpp")]
+    assert len(snippets) > 3
+    includes = re.compile(r"^#include .*", re.MULTILINE)
+    lines = [f"#include <{name}>" for name in ("algorithm", "numeric", "vector")]
+    lines += [*includes.findall("".join(snippets)), "int main() {"]
+    lines += ["{" + includes.sub("", code) + "}" for code in snippets]
+    write_lines(tmp_path / "main.cpp", [*lines, "}"])
+    head = (
+        "cmake_minimum_required(VERSION 3.25)",
+        "project(a CXX)",
+        "add_executable(program main.cpp)",
+    )
+    write_lines(tmp_path / "CMakeLists.txt", [*head, *blocks(ROOT / "docs/cpp.md", "cmake")])
+    run(
+        "cmake",
+        "-S",
+        tmp_path,
+        "-B",
+        tmp_path / "build",
+        "-GNinja",
+        f"-DCMAKE_PREFIX_PATH={prefix}",
+    )
+    run("cmake", "--build", tmp_path / "build")
+    run(tmp_path / "build/program")
 
 
 def test_the_kernels_need_no_text_library(prefix, tmp_path):

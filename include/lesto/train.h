@@ -7,26 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "lesto/corpus.h"
 #include "lesto/error.h"
 
 namespace lesto {
-
-// UTF-8.
-struct Pair {
-  std::string source;
-  std::string target;
-};
-
-// Any of these, or several. Files may be gzipped.
-struct Corpus {
-  std::vector<Pair> pairs{};
-  std::filesystem::path src{};  // two files with a pair on each line
-  std::filesystem::path tgt{};
-  std::vector<std::filesystem::path>
-      data{};  // TSV, CSV, JSON Lines, TMX, XLIFF, PO, MO or Moses zip
-  std::function<std::vector<Pair>()> more{};  // called until it returns none
-  std::string encoding{};                     // of files that are not UTF-8 and do not say so
-};
 
 // The flags of `lesto train`. What is not set is chosen from the corpus.
 struct TrainOptions {

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "lesto/corpus.h"
 #include "lesto/error.h"
 
 namespace lesto {
@@ -29,6 +30,17 @@ struct TranslateOptions {
   std::vector<std::string> langs{};  // source and target, for a model that writes several
   // Told of each translation that a person should look at, and why.
   std::function<void(const std::string&)> warn = [](const std::string&) {};
+  // Both are read on each call.
+  Corpus glossary{};       // terms that the translation must have
+  Corpus memory{};         // translations to reuse
+  std::string encoding{};  // of a file to translate that is not UTF-8 and does not say so
+};
+
+// In messages, segments, cues or lines.
+struct FileReport {
+  std::int64_t translated = 0;
+  std::int64_t kept = 0;  // had a translation already, or are not to have one
+  std::int64_t warnings = 0;
 };
 
 // A model folder, or a model in the Hugging Face cache by its name, loaded. Threads may share one.
@@ -43,6 +55,11 @@ class Translator {
   // One for each. Unless raw, each line break within a text stays where it is.
   std::vector<std::string> translate(std::span<const std::string> lines,
                                      const TranslateOptions& options = {});
+
+  // Fills in a PO, POT, XLIFF or SRT file, by its extension; any other is lines of text. `output`
+  // is written whole or not at all, and for a document may be `input`.
+  FileReport translate_file(const std::filesystem::path& input, const std::filesystem::path& output,
+                            const TranslateOptions& options = {});
 
   // The natural log of each target's probability, its end token included.
   std::vector<double> score(std::span<const std::string> sources,

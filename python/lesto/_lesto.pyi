@@ -70,13 +70,9 @@ class Generator:
 class Translator:
     def __init__(self, folder: bytes, device: str, precision: str, threads: int, /) -> None: ...
     def translate(
-        self,
-        lines: Sequence[str],
-        beam: int | None,
-        length_penalty: float | None,
-        max_length: int | None,
-        batch_tokens: int | None,
-        raw: bool,
-        langs: Sequence[str],
+        self, lines: Sequence[str], settings: dict[str, object], /
     ) -> tuple[list[str], list[str]]: ...
+    def translate_file(
+        self, input: bytes, output: bytes, settings: dict[str, object], /
+    ) -> tuple[dict[str, int], list[str]]: ...
     def score(self, sources: Sequence[str], targets: Sequence[str], /) -> list[float]: ...

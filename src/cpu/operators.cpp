@@ -1,6 +1,5 @@
 // The operators of reduce_by_index.
 #include <functional>
-#include <limits>
 
 #include "cpu/locator.h"
 #include "cpu/reduce.h"
@@ -35,11 +34,9 @@ void reduce(const Context& context, const detail::Keys& keys,
     reduce(context, keys, reducer, options.skip_out_of_range);
   };
   with_number(bins.type, [&]<class T>(T number) {
-    using Limits = std::numeric_limits<T>;
-    const T most = Limits::has_infinity ? Limits::infinity() : Limits::max();
-    const T least = Limits::has_infinity ? -Limits::infinity() : Limits::min();
-    if (options.op == Reduce::min) return with(number, most, Extreme<false>());
-    if (options.op == Reduce::max) return with(number, least, Extreme<true>());
+    const T extreme = ops::identity_of_extreme<T>(options.op);
+    if (options.op == Reduce::min) return with(number, extreme, Extreme<false>());
+    if (options.op == Reduce::max) return with(number, extreme, Extreme<true>());
     if constexpr (std::is_floating_point_v<T>) {
       if (options.op == Reduce::add) return with(number, -0.0, std::plus());
       // In groups, one part of an ordinary product could overflow while another vanished.

@@ -100,8 +100,7 @@ class Histogram {
     });
     const Index stray = *std::min_element(strays.begin(), strays.begin() + chunks_);
     if (stray < locator_.count()) {
-      fail("reduce_by_index: index {} at position {} is outside [0, {})", locator_.describe(stray),
-           stray, reducer_.bins.rows);
+      ops::refuse_stray(locator_.describe(stray), stray, reducer_.bins.rows);
     }
     const Interruption shield;  // the bins get all of the items or none
     const Index task_bins = Context::chunk_rows(reducer_.bins.cols * chunks_);

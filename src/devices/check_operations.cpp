@@ -163,7 +163,7 @@ void check_attention(Operands& o) {
 void check_vocabulary(Operands& o) {
   o.run(ops::CrossEntropy{o.narrow(3, 300), o.indices(3, 300), 0.1, o.wide(3, 1), true});
   o.run(ops::Predict{o.narrow(2, 8), ops::transposed(o.wide(300, 8)), o.wide(1, 300), o.wide(2, 3),
-                     o.integers(3, std::vector(6, 0))});
+                     o.integers(3, std::vector(6, 0)), o.indices(2, 300), o.wide(2, 1)});
 }
 
 void check_optimizer(Operands& o) {

@@ -16,6 +16,14 @@ std::string value_after(std::string_view text, std::string_view key, std::string
 
 }  // namespace
 
+std::string header_field(std::string_view header, std::string_view name) {
+  return value_after(fmt::format("\n{}", header), fmt::format("\n{}:", name), "\n");
+}
+
+std::string plural_rule_in(std::string_view header) {
+  return value_after(header_field(header, "Plural-Forms"), "plural=", ";");
+}
+
 std::string declared_charset(std::string_view header) {
   const std::string type = value_after(header, "Content-Type:", "\r\n");
   const std::string charset = value_after(type, "charset=", "\\\"; ");
@@ -24,9 +32,8 @@ std::string declared_charset(std::string_view header) {
 
 void Catalogue::read_header(std::string_view header) {
   has_header_ = true;
-  const std::string lines = "\n" + std::string(header);
-  std::string source = value_after(lines, "\nX-Source-Language:", "\n");
-  const std::string target = value_after(lines, "\nLanguage:", "\n");
+  std::string source = header_field(header, "X-Source-Language");
+  const std::string target = header_field(header, "Language");
   // With nothing else to go by, gettext's ids are English.
   const bool wants_english = reading_.fit(0, "en") + reading_.fit(1, "en") > 0;
   if (source == "C") source.clear();
@@ -42,7 +49,7 @@ void Catalogue::read_header(std::string_view header) {
   }
 
   // The form for 1 is not always the first, and that for 2 may be a dual.
-  const std::string rule = value_after(value_after(lines, "\nPlural-Forms:", "\n"), "plural=", ";");
+  const std::string rule = plural_rule_in(header);
   singular_ = plural_form(rule, 1).value_or(0);
   plural_ = plural_form(rule, 3).value_or(1);
 }
@@ -57,7 +64,7 @@ void Catalogue::add_form(const Message& message, const std::string& id, std::siz
 }
 
 void Catalogue::add(const Message& message) {
-  if (message.id.empty() && !message.has_context) {
+  if (message.is_header()) {
     return read_header(message.translations.empty() ? "" : message.translations[0]);
   }
   if (!has_header_) read_header("");

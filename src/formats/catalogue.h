@@ -12,6 +12,8 @@ struct Message {
   std::vector<std::string> translations;  // one, or one for each plural form
   bool fuzzy = false;
   Index line = 0;
+
+  bool is_header() const { return id.empty() && !has_context; }
 };
 
 // Turns the entries of a PO or MO file into pairs.
@@ -32,6 +34,10 @@ class Catalogue {
   std::size_t plural_ = 1;
 };
 
+// What a header gives for a field such as "Language", if anything.
+std::string header_field(std::string_view header, std::string_view name);
+// Its rule for plural_form.
+std::string plural_rule_in(std::string_view header);
 // The charset that a header, or the start of a PO file, declares.
 std::string declared_charset(std::string_view header);
 

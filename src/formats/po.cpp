@@ -1,7 +1,7 @@
-// A PO entry is comments, then keywords that each have one or more strings with C's escapes.
+#include "formats/po.h"
+
 #include <charconv>
 
-#include "formats/catalogue.h"
 #include "formats/readers.h"
 #include "io/lines.h"
 #include "text/unicode.h"
@@ -41,92 +41,104 @@ bool append_strings(std::string_view quoted, std::string& out) {
   return false;
 }
 
-class PoParser {
- public:
-  explicit PoParser(Reading& reading) : reading_(reading), catalogue_(reading) {}
-
-  void add_line(std::string_view line, Index number) {
-    if (line.empty()) return;
-    const std::string_view keyword = line.substr(0, line.find_first_of(" \t\""));
-    const bool starts_entry = line.starts_with('#') || keyword == "msgctxt" || keyword == "msgid";
-    if (starts_entry && (!message_.translations.empty() || (has_id_ && !line.starts_with('#'))))
-      finish();
-    if (line.starts_with('#')) return add_comment(line, number);
-
-    if (keyword == "msgctxt") {
-      message_.has_context = true;
-      open_ = &context_;
-    } else if (keyword == "msgid") {
-      has_id_ = true;
-      message_.line = number;
-      open_ = &message_.id;
-    } else if (keyword == "msgid_plural") {
-      open_ = &message_.plural_id.emplace();
-    } else if (keyword == "msgstr" ||
-               keyword == fmt::format("msgstr[{}]", message_.translations.size())) {
-      open_ = &message_.translations.emplace_back();
-    } else if (!keyword.empty()) {
-      open_ = nullptr;
-    }
-    bytes_ += std::ssize(line) + 32;
-    if (bytes_ > io::LineReader::kLongestLine) {
-      reading_.refuse(number, fmt::format("an entry is longer than {} MiB",
-                                          io::LineReader::kLongestLine >> 20));
-    }
-    // A stray line after a finished entry does not spoil it.
-    if (open_ == nullptr && !keyword.starts_with("msg"))
-      return reading_.skip("not gettext's syntax", number, line);
-    if (open_ != nullptr && append_strings(text::trim(line.substr(keyword.size())), *open_)) return;
-    if (!std::exchange(broken_, true)) reading_.skip("not gettext's syntax", number, line);
-  }
-
-  void finish() {
-    const auto sound = [](const std::string& s) {
-      return text::to_utf8(text::to_code_points(s)) == s;
-    };
-    if (has_id_ && !broken_) {
-      if (sound(message_.id) && std::ranges::all_of(message_.translations, sound)) {
-        catalogue_.add(message_);
-      } else {
-        reading_.skip("has escaped bytes that are not UTF-8", message_.line, message_.id);
-      }
-    }
-    message_ = {};
-    context_.clear();
-    open_ = nullptr;
-    has_id_ = broken_ = false;
-    bytes_ = 0;
-  }
-
- private:
-  void add_comment(std::string_view line, Index number) {
-    if (line.starts_with("#,")) message_.fuzzy |= line.find("fuzzy") != std::string_view::npos;
-    if (!line.starts_with("#~ msgid ")) return;
-    reading_.skip("obsolete", number, line);
-    message_.fuzzy = false;  // the flag was this entry's
-  }
-
-  Reading& reading_;
-  Catalogue catalogue_;
-  Message message_;
-  std::string context_;
-  std::string* open_ = nullptr;  // which the next string continues
-  bool has_id_ = false;
-  bool broken_ = false;
-  Index bytes_ = 0;
-};
+constexpr std::string_view kNotSyntax = "not gettext's syntax";
 
 }  // namespace
 
-std::string read_po(io::Stream stream, Reading& reading) {
+void PoParser::add_line(std::string_view line, Index number) {
+  line = text::trim(line);
+  if (line.empty()) return;
+  const std::string_view keyword = line.substr(0, line.find_first_of(" \t\""));
+  const bool starts_entry =
+      line.starts_with('#') || keyword == "msgctxt" || keyword == "msgid" || keyword == "domain";
+  if (starts_entry && (!entry_.translations.empty() || (has_id_ && !line.starts_with('#'))))
+    finish();
+  if (line.starts_with('#')) return add_comment(line, number);
+
+  if (keyword == "domain") {
+    open_ = &context_;
+  } else if (keyword == "msgctxt" || keyword == "msgid") {
+    if (entry_.flags_before == 0) entry_.flags_before = number;
+    entry_.line = number;
+    (keyword == "msgid" ? has_id_ : entry_.has_context) = true;
+    open_ = keyword == "msgid" ? &entry_.id : &context_;
+  } else if (keyword == "msgid_plural" && has_id_ && entry_.translations.empty()) {
+    open_ = &entry_.plural_id.emplace();
+  } else if (has_id_ && (keyword == "msgstr" ||
+                         keyword == fmt::format("msgstr[{}]", entry_.translations.size()))) {
+    open_ = &entry_.translations.emplace_back();
+    entry_.translation_lines.push_back({number, 1});
+    entry_.numbered = keyword != "msgstr";
+  } else if (!keyword.empty()) {
+    open_ = nullptr;
+  }
+  bytes_ += std::ssize(line) + 32;
+  if (bytes_ > io::LineReader::kLongestLine) {
+    fail("{}, line {}: an entry is longer than {} MiB", name_, number,
+         io::LineReader::kLongestLine >> 20);
+  }
+  // A stray line after a finished entry does not spoil it.
+  if (open_ == nullptr && !keyword.starts_with("msg"))
+    return listener_.flaw(kNotSyntax, number, line);
+  if (open_ != nullptr && append_strings(text::trim(line.substr(keyword.size())), *open_)) {
+    if (!entry_.translation_lines.empty())
+      entry_.translation_lines.back().count = number + 1 - entry_.translation_lines.back().first;
+  } else if (!std::exchange(broken_, true)) {
+    listener_.flaw(kNotSyntax, number, line);
+  }
+}
+
+void PoParser::finish() {
+  const auto sound = [](const std::string& s) {
+    return text::to_utf8(text::to_code_points(s)) == s;
+  };
+  if (has_id_ && !broken_) {
+    if (sound(entry_.id) && sound(entry_.plural_id.value_or("")) &&
+        std::ranges::all_of(entry_.translations, sound)) {
+      listener_.entry(entry_);
+    } else {
+      listener_.flaw("has escaped bytes that are not UTF-8", entry_.line, entry_.id);
+    }
+  }
+  if (entry_.has_context && !has_id_ && !broken_) listener_.flaw(kNotSyntax, entry_.line, context_);
+  entry_ = {};
+  context_.clear();
+  open_ = nullptr;
+  has_id_ = broken_ = false;
+  bytes_ = 0;
+}
+
+void PoParser::add_comment(std::string_view line, Index number) {
+  if (line.starts_with("#,")) {
+    entry_.fuzzy |= line.find("fuzzy") != std::string_view::npos;
+    entry_.flags = line.substr(2);
+    entry_.flags_line = number;
+  }
+  if (line.starts_with("#|") && entry_.flags_before == 0) entry_.flags_before = number;
+  if (!line.starts_with("#~ msgid ") || has_id_) return;
+  listener_.obsolete(number, line);
+  entry_ = {};  // the flags were this entry's
+}
+
+std::string declared_in_po(std::string_view bytes) {
   // The header is the first entry, and its strings may be wrapped anywhere.
-  std::string start(stream.peek(1 << 20));
+  std::string start(bytes.substr(0, 1 << 20));
   std::erase(start, '\r');
   start.erase(0, start.starts_with("msgid") ? 0 : start.find("\nmsgid"));
-  start = text::replace_all(start.substr(0, start.find("\nmsgid", 1)), "\"\n\"", "");
-  io::LineReader lines(std::move(stream), {reading.encoding, declared_charset(start)});
-  PoParser parser(reading);
-  while (const auto line = lines.next()) parser.add_line(text::trim(*line), lines.lines());
+  return declared_charset(
+      text::replace_all(start.substr(0, start.find("\nmsgid", 1)), "\"\n\"", ""));
+}
+
+std::string read_po(io::Stream stream, Reading& reading) {
+  const io::Encoding encoding{reading.encoding, declared_in_po(stream.peek(1 << 20))};
+  io::LineReader lines(std::move(stream), encoding);
+  Catalogue catalogue(reading);
+  PoParser parser(
+      lines.name(),
+      {.entry = [&](const PoEntry& entry) { catalogue.add(entry); },
+       .flaw = [&](auto cause, Index line, auto example) { reading.skip(cause, line, example); },
+       .obsolete = [&](Index line, auto example) { reading.skip("obsolete", line, example); }});
+  while (const auto line = lines.next()) parser.add_line(*line, lines.lines());
   parser.finish();
   return "PO";
 }

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "formats/tally.h"
-#include "lesto/train.h"
+#include "lesto/corpus.h"
 #include "text/language_tags.h"
 
 namespace lesto::formats {

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "formats/readers.h"
+#include "formats/xliff.h"
 #include "io/lines.h"
 #include "text/characters.h"
 #include "text/unicode.h"
@@ -56,11 +57,8 @@ void SegmentText::open(const io::XmlElement& element) {
     if (code > 0 && code <= 0x10ffff) add(text::to_utf8(std::u32string(1, code)));
   }
   // A line break or a tab between two words must not join them.
-  for (const std::string_view kind : {element["ctype"], element["type"], element["subType"]}) {
-    if (kind == "lb" || kind == "tab" || kind.ends_with(":lb") || kind.ends_with("-tab")) add("\n");
-  }
-  const std::array codes{"bpt", "ept", "ph", "it", "ut", "sub", "x", "bx", "ex", "sc", "ec"};
-  if (std::ranges::count(codes, element.name) > 0) code_depth_ = depth_;
+  if (is_break(element)) add("\n");
+  if (is_code(element)) code_depth_ = depth_;
 }
 
 bool SegmentText::close() {

@@ -1,5 +1,5 @@
-// A pair is the source and target directly inside a trans-unit (1.2) or a segment (2). Those
-// anywhere else are suggestions.
+#include "formats/xliff.h"
+
 #include "formats/segment_text.h"
 #include "text/unicode.h"
 
@@ -13,27 +13,22 @@ class XliffReader final : public UnitReader {
   void open(const io::XmlElement& element) override {
     if (segment_.active()) return open_inline(element);
     const std::string_view name = element.name;
-    const bool in_unit = !open_.empty() && open_.back().is_unit;
-    if (in_unit && (name == "source" || name == "target" || name == "seg-source")) {
+    if (outline_.is_side(element)) {
       side_ = name == "source"   ? &unit_.source
               : name == "target" ? &unit_.target
                                  : &unit_.segmented;
       if (name == "target") note_state(element["state"]);
-      if (name == "target" && !element["xml:lang"].empty() && !source_language_.empty()) {
-        unit_.sides = reading_.orient(source_language_, std::string(element["xml:lang"]));
+      if (name == "target" && !element["xml:lang"].empty() && !outline_.languages()[0].empty()) {
+        unit_.sides = reading_.orient(outline_.languages()[0], std::string(element["xml:lang"]));
       }
       *side_ = {};
       return segment_.open(element);
     }
-    if (name == "xliff") set_languages(element["srcLang"], element["trgLang"]);
-    if (name == "file" && !element["source-language"].empty()) {
-      set_languages(element["source-language"], element["target-language"]);
-    }
-    const std::string_view wish = element["translate"];
-    const bool inherited = open_.empty() || open_.back().translate;
-    open_.push_back(
-        {wish.empty() ? inherited : wish != "no", name == "trans-unit" || name == "segment"});
-    if (!open_.back().is_unit) return;
+    outline_.open(element);
+    const std::vector<std::string>& languages = outline_.languages();
+    if ((name == "xliff" || name == "file") && !languages[0].empty())
+      sides_ = reading_.orient(languages[0], languages[1]);
+    if (!outline_.in_unit()) return;
     unit_ = {.line = element.line, .sides = sides_};
     unknown_entity_.clear();
     if (element["restype"] == "x-gettext-domain-header") unit_.flaw = "a catalogue's header";
@@ -41,15 +36,11 @@ class XliffReader final : public UnitReader {
 
   void close(std::string_view /*name*/) override {
     if (segment_.active()) return close_inline();
-    if (open_.back().is_unit) finish_unit();
-    open_.pop_back();
+    if (outline_.in_unit()) finish_unit();
+    outline_.close();
   }
 
  private:
-  struct Open {
-    bool translate;
-    bool is_unit;
-  };
   struct Side {
     std::string text;
     // XLIFF 1.2 marks the sentences of a paragraph: each one's id, and where it lies in the text.
@@ -61,11 +52,6 @@ class XliffReader final : public UnitReader {
     std::string_view flaw;
     std::optional<Sides> sides;
   };
-
-  void set_languages(std::string_view source, std::string_view target) {
-    source_language_ = source;
-    if (!source.empty()) sides_ = reading_.orient(source_language_, std::string(target));
-  }
 
   void note_state(std::string_view state) {
     if (state == "new" || state == "needs-translation" || state == "rejected")
@@ -102,7 +88,7 @@ class XliffReader final : public UnitReader {
   void finish_unit() {
     const auto& [source, segmented, target, line, flaw, sides] = unit_;
     if (!sides) return reading_.skip("in other languages", line, source.text);
-    if (!open_.back().translate)
+    if (!outline_.translates())
       return reading_.skip("marked as not to be translated", line, source.text);
     if (!flaw.empty()) return reading_.skip(flaw, line, source.text);
     const auto id = [](const auto& mark) { return mark.first; };
@@ -117,8 +103,7 @@ class XliffReader final : public UnitReader {
     }
   }
 
-  std::vector<Open> open_;
-  std::string source_language_;
+  XliffOutline outline_;
   std::optional<Sides> sides_ = Sides();
   Unit unit_;
   Side* side_ = nullptr;  // that is being read
@@ -127,6 +112,34 @@ class XliffReader final : public UnitReader {
 };
 
 }  // namespace
+
+bool XliffOutline::is_side(const io::XmlElement& element) const {
+  const std::string_view name = element.name;
+  return in_unit() && (name == "source" || name == "target" || name == "seg-source");
+}
+
+void XliffOutline::open(const io::XmlElement& element) {
+  if (element.name == "xliff")
+    languages_ = {std::string(element["srcLang"]), std::string(element["trgLang"])};
+  if (element.name == "file" && !element["source-language"].empty())
+    languages_ = {std::string(element["source-language"]), std::string(element["target-language"])};
+  const std::string_view wish = element["translate"], space = element["xml:space"];
+  open_.push_back({element.name == "trans-unit" || element.name == "segment",
+                   wish.empty() ? translates() : wish != "no",
+                   space.empty() ? preserves_space() : space == "preserve"});
+}
+
+bool is_code(const io::XmlElement& element) {
+  const std::array codes{"bpt", "ept", "ph", "it", "ut", "sub", "x", "bx", "ex", "sc", "ec"};
+  return std::ranges::count(codes, element.name) > 0;
+}
+
+bool is_break(const io::XmlElement& element) {
+  return std::ranges::any_of(
+      std::array{element["ctype"], element["type"], element["subType"]}, [](std::string_view kind) {
+        return kind == "lb" || kind == "tab" || kind.ends_with(":lb") || kind.ends_with("-tab");
+      });
+}
 
 std::unique_ptr<UnitReader> xliff_reader(Reading& reading) {
   return std::make_unique<XliffReader>(reading);

@@ -20,14 +20,10 @@ using BitsOf = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
 
 std::uint64_t identity_of(Number type, Reduce op) {
   return with_number(type, [&]<class T>(T) -> std::uint64_t {
-    using Limits = std::numeric_limits<T>;
     if (op == Reduce::bit_and) return ~BitsOf<T>{0};
-    const T most = Limits::has_infinity ? Limits::infinity() : Limits::max();
-    const T least = Limits::has_infinity ? -Limits::infinity() : Limits::min();
-    return std::bit_cast<BitsOf<T>>(op == Reduce::min ? most
-                                    : op == Reduce::max
-                                        ? least
-                                        : static_cast<T>(op == Reduce::multiply ? 1 : -0.0));
+    const bool extreme = op == Reduce::min || op == Reduce::max;
+    return std::bit_cast<BitsOf<T>>(extreme ? ops::identity_of_extreme<T>(op)
+                                            : static_cast<T>(op == Reduce::multiply ? 1 : -0.0));
   });
 }
 
@@ -82,9 +78,7 @@ void reduce_as(Session& session, const Reduction& reduction, const detail::Keys&
     reduction.launch(session, some_keys.view, some_values.view, totals.view, copies, edges.view,
                      skip ? View() : strays.view);
     session.read(strays.view, &stray);
-    if (stray != UINT32_MAX)
-      fail("reduce_by_index: index {} at position {} is outside [0, {})", column(first + stray, 0),
-           first + stray, bins.rows);
+    if (stray != UINT32_MAX) ops::refuse_stray(column(first + stray, 0), first + stray, bins.rows);
   }
   totals.copy_to(bins);
 }

@@ -113,9 +113,10 @@ void run(Session& session, const ops::Predict& op) {
     const Index rows = std::min(block, op.x.rows - first);
     const View logits = room.block(0, 0, rows, classes);
     run(session, ops::Gemm{{op.x.row_range(first, rows)}, op.table, logits, {.bias = op.bias}});
-    session.launch({{"vocabulary"}, "predict"}, rows, logits,
-                   op.log_probabilities.row_range(first, rows), op.indices.row_range(first, rows),
-                   classes, op.indices.cols);
+    const auto own = [&](const auto& all) { return all ? all.row_range(first, rows) : all; };
+    session.launch({{"vocabulary"}, "predict"}, rows, logits, own(op.log_probabilities),
+                   own(op.indices), own(op.asked), own(op.answers), classes, op.indices.cols,
+                   op.asked.cols);
   }
 }
 

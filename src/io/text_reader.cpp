@@ -1,6 +1,7 @@
 #include "io/text_reader.h"
 
 #include <unicode/ucnv.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
 #include <array>
@@ -18,9 +19,7 @@ struct Decoder::Converters {
 Decoder::Decoder(const Encoding& encoding, std::string_view file)
     : converters_(std::make_unique<Converters>()) {
   const bool declared = !encoding.declared.empty();
-  const std::string name = declared                 ? encoding.declared
-                           : encoding.given.empty() ? "UTF-8"
-                                                    : encoding.given;
+  const std::string name = encoding.name();
   UErrorCode status = U_ZERO_ERROR;
   converters_->from.adoptInstead(ucnv_open(name.c_str(), &status));
   converters_->to.adoptInstead(ucnv_open("UTF-8", &status));
@@ -72,7 +71,7 @@ std::size_t TextReader::start() {
       first.data(), static_cast<std::int32_t>(first.size()), &mark, &status);
   if (marked != nullptr) encoding_.declared = marked;
   decoder_ = std::make_unique<Decoder>(encoding_, name());
-  return mark;
+  return mark_ = mark;
 }
 
 bool TextReader::append_to(std::string& text) {
@@ -88,6 +87,18 @@ bool TextReader::append_to(std::string& text) {
          nul == std::string_view::npos ? "" : "there is a NUL, so ", decoder_->complaint());
   }
   return !bytes.empty();
+}
+
+std::optional<std::string> encode(std::string_view text, const std::string& encoding) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUConverterPointer to(ucnv_open(encoding.c_str(), &status));
+  ucnv_setFromUCallBack(to.getAlias(), UCNV_FROM_U_CALLBACK_STOP, nullptr, nullptr, nullptr,
+                        &status);
+  const auto units = icu::UnicodeString::fromUTF8(text);
+  UErrorCode measuring = status;
+  std::string bytes(units.extract(nullptr, 0, to.getAlias(), measuring), '\0');
+  units.extract(bytes.data(), static_cast<std::int32_t>(bytes.size()), to.getAlias(), status);
+  return U_SUCCESS(status) != 0 ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
 }  // namespace lesto::io

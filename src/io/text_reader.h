@@ -12,6 +12,10 @@ struct Encoding {
   std::string given;
   std::string declared;
   bool has_controls = false;  // a NUL is otherwise the sign of UTF-16 without its mark
+
+  std::string name() const {
+    return !declared.empty() ? declared : given.empty() ? "UTF-8" : given;
+  }
 };
 
 // ICU's conversion to UTF-8, a piece at a time.
@@ -41,6 +45,9 @@ class TextReader {
   // Appends what has arrived, in UTF-8. False at the end.
   bool append_to(std::string& text);
   bool ready() const { return stream_.ready(); }
+  // Once anything has been read: the encoding, and the length of the byte order mark.
+  const Encoding& encoding() const { return encoding_; }
+  std::size_t mark() const { return mark_; }
 
  private:
   std::size_t start();
@@ -48,7 +55,11 @@ class TextReader {
   Stream stream_;
   Encoding encoding_;
   std::unique_ptr<Decoder> decoder_;
+  std::size_t mark_ = 0;
   Index line_ = 1;
 };
+
+// From UTF-8. Nothing if the encoding lacks a character.
+std::optional<std::string> encode(std::string_view text, const std::string& encoding);
 
 }  // namespace lesto::io

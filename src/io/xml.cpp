@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <charconv>
 #include <exception>
+#include <map>
 
 #include "io/text_reader.h"
 
@@ -18,20 +19,6 @@ constexpr Index kLongestMarkup = 4 << 20;  // a tag, a comment or the DOCTYPE, i
 constexpr int kLongestEntity = 200;
 
 std::string_view without_prefix(std::string_view name) { return name.substr(name.find(':') + 1); }
-
-std::string declared_in_xml(std::string_view start) {
-  if (start.starts_with(std::string_view("<\0", 2))) return "UTF-16LE";
-  if (start.starts_with(std::string_view("\0<", 2))) return "UTF-16BE";
-  start.remove_prefix(std::min(start.find('<'), start.size()));
-  if (!start.starts_with("<?xml")) return {};
-  start = start.substr(0, start.find('>'));
-  const std::size_t open = start.find_first_of("\"'", start.find("encoding"));
-  if (open == std::string_view::npos) return {};
-  std::string name(start.substr(open + 1, start.find(start[open], open + 1) - open - 1));
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
-  // It could not have been read here if that were true: an editor has saved the file again.
-  return name.starts_with("UTF-16") || name.starts_with("UTF-32") ? "" : name;
-}
 
 // The length of the forbidden character, or reference to one, that starts `text`; otherwise 0.
 std::size_t forbidden_length(std::string_view text, std::uint32_t& code) {
@@ -50,9 +37,12 @@ std::size_t forbidden_length(std::string_view text, std::uint32_t& code) {
   return control || U_IS_SURROGATE(code) || code == 0xfffe || code == 0xffff ? length : 0;
 }
 
+// From an offset in a text on, how many bytes have been dropped from before it.
+using Shifts = std::map<Index, Index>;
+
 // Those that separate words become spaces. Some programs write a character as references to its two
 // UTF-16 halves, which become one; `lead` is a first half that waits.
-void drop_forbidden(std::string& text, std::uint32_t& lead) {
+void drop_forbidden(std::string& text, std::uint32_t& lead, Shifts* shifts = nullptr) {
   std::size_t kept = 0;
   for (std::size_t i = 0; i < text.size();) {
     const auto byte = static_cast<unsigned char>(text[i]);
@@ -68,6 +58,8 @@ void drop_forbidden(std::string& text, std::uint32_t& lead) {
     }
     lead = length > 0 && U16_IS_LEAD(code) ? code : 0;
     i += length;
+    if (length > 0 && shifts != nullptr)
+      (*shifts)[static_cast<Index>(kept)] = static_cast<Index>(i - kept);
   }
   text.resize(kept);
 }
@@ -85,6 +77,18 @@ class Expat {
     XML_SetEntityDeclHandler(parser, call<&Expat::declare>);
     XML_SetSkippedEntityHandler(parser, call<&Expat::skipped>);
   }
+
+  // XML allows no space before <?xml, and real files have some.
+  void skip_leading_space(std::string& text) {
+    if (started_) return;
+    const std::string_view space =
+        std::string_view(text).substr(0, text.find_first_not_of(" \t\r\n"));
+    skipped_bytes_ += std::ssize(space);
+    skipped_lines_ += std::ranges::count(space, '\n');
+    started_ = !text.erase(0, space.size()).empty();
+  }
+
+  Shifts shifts{{0, 0}};
 
   void feed(std::string_view text, bool last) {
     quiet_bytes_ += std::ssize(text);
@@ -106,6 +110,7 @@ class Expat {
   static void call(void* self, Args... args) {
     auto& expat = *static_cast<Expat*>(self);
     try {
+      expat.handler_.place = expat.place();
       if (!expat.thrown_) (expat.*kMethod)(args...);
     } catch (...) {
       expat.thrown_ = std::current_exception();
@@ -113,7 +118,17 @@ class Expat {
     }
   }
 
-  Index line() const { return static_cast<Index>(XML_GetCurrentLineNumber(parser_.get())); }
+  Index line() const {
+    return skipped_lines_ + static_cast<Index>(XML_GetCurrentLineNumber(parser_.get()));
+  }
+  Range place() const {
+    const auto in_text = [&](Index fed) {
+      return skipped_bytes_ + fed + std::prev(shifts.upper_bound(fed))->second;
+    };
+    const Index first = std::max<Index>(0, XML_GetCurrentByteIndex(parser_.get()));
+    return {in_text(first),
+            in_text(first + XML_GetCurrentByteCount(parser_.get())) - in_text(first)};
+  }
   [[noreturn]] void refuse(std::string_view why) const {
     fail("{}, line {}: {}", name_, line(), why);
   }
@@ -161,11 +176,28 @@ class Expat {
   std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser_{XML_ParserCreate("UTF-8"),
                                                                   XML_ParserFree};
   std::exception_ptr thrown_;
+  bool started_ = false;
+  Index skipped_bytes_ = 0;
+  Index skipped_lines_ = 0;
   int depth_ = 0;
   Index quiet_bytes_ = 0;  // since Expat last had anything to say
 };
 
 }  // namespace
+
+std::string declared_in_xml(std::string_view start) {
+  if (start.starts_with(std::string_view("<\0", 2))) return "UTF-16LE";
+  if (start.starts_with(std::string_view("\0<", 2))) return "UTF-16BE";
+  start.remove_prefix(std::min(start.find('<'), start.size()));
+  if (!start.starts_with("<?xml")) return {};
+  start = start.substr(0, start.find('>'));
+  const std::size_t open = start.find_first_of("\"'", start.find("encoding"));
+  if (open == std::string_view::npos) return {};
+  std::string name(start.substr(open + 1, start.find(start[open], open + 1) - open - 1));
+  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
+  // It could not have been read here if that were true: an editor has saved the file again.
+  return name.starts_with("UTF-16") || name.starts_with("UTF-32") ? "" : name;
+}
 
 std::string_view XmlElement::operator[](std::string_view attribute) const {
   for (const char** pair = attributes; *pair != nullptr; pair += 2) {
@@ -180,10 +212,9 @@ void read_xml(Stream stream, const std::string& encoding, XmlHandler& handler) {
   Expat expat(reader.name(), handler);
   std::string text;
   std::uint32_t lead = 0;
-  for (bool more = true, started = false; more;) {
+  for (bool more = true; more;) {
     more = reader.append_to(text);
-    if (!started) text.erase(0, text.find_first_not_of(" \t\r\n"));  // XML allows none before <?xml
-    started |= !text.empty();
+    expat.skip_leading_space(text);
     // A reference may be cut in two.
     const std::size_t cut =
         more ? text.find('&', text.size() - std::min<std::size_t>(text.size(), 12))
@@ -194,6 +225,17 @@ void read_xml(Stream stream, const std::string& encoding, XmlHandler& handler) {
     expat.feed(text, !more);
     text = std::move(held);
   }
+}
+
+void read_xml(const std::string& name, std::string text, XmlHandler& handler) {
+  constexpr std::size_t kPiece = 1 << 16;
+  Expat expat(name, handler);
+  std::uint32_t lead = 0;
+  expat.skip_leading_space(text);
+  drop_forbidden(text, lead, &expat.shifts);
+  for (std::size_t first = 0; first < text.size(); first += kPiece)
+    expat.feed(std::string_view(text).substr(first, kPiece), false);
+  expat.feed("", true);
 }
 
 }  // namespace lesto::io

@@ -22,10 +22,19 @@ class XmlHandler {
   virtual void text(std::string_view piece) = 0;
   // A reference that only the DTD, which is never loaded, could explain.
   virtual void unknown_entity(std::string_view name) = 0;
+
+  // Where what it is being told of lies, if it is reading a whole text. An empty element is closed
+  // by nothing, at its end.
+  Range place;
 };
 
 // Streams a document through Expat. Control characters that XML forbids, and real files have, are
 // dropped. A document that nests or expands beyond any real one is refused at once.
 void read_xml(Stream stream, const std::string& encoding, XmlHandler& handler);
+// Likewise for a whole text that is UTF-8 already, whatever it declares.
+void read_xml(const std::string& name, std::string text, XmlHandler& handler);
+
+// The encoding that the start of a document declares, if any.
+std::string declared_in_xml(std::string_view start);
 
 }  // namespace lesto::io

@@ -36,7 +36,7 @@ void Decoding::extend_ancestry(std::span<const Row> rows) {
   ++length_;
 }
 
-Decoding::Predictions Decoding::step(std::span<const Row> rows, Index k) {
+Decoding::Predictions Decoding::step(std::span<const Row> rows, Index k, Tokens asked) {
   const Index count = std::ssize(rows);
   if (cached_ + count > cache_.front().rows) grow_cache(2 * (cached_ + count));
   const auto scope = pass_.temporaries();
@@ -61,11 +61,18 @@ Decoding::Predictions Decoding::step(std::span<const Row> rows, Index k) {
 
   const View stream = model_.embedding_.forward(pass_, Side::decoder, tokens, positions).out;
   const View x = model_.decoder_.step(pass_, stream, caches);
-  const View log_probabilities = pass_.wide_scratch(count, k);
-  const View best = pass_.scratch(count, k, DType::i32);
-  model_.embedding_.predict(pass_, x, bias_, log_probabilities, best);
-  return {k, pass_.backend.download<float>(log_probabilities),
-          pass_.backend.download_integers(best)};
+  ops::Predict op{.x = x,
+                  .bias = bias_,
+                  .log_probabilities = pass_.wide_scratch(count, k),
+                  .indices = pass_.scratch(count, k, DType::i32)};
+  if (!asked.empty()) {
+    op.asked = pass_.upload(asked, std::ssize(asked) / count);
+    op.answers = pass_.wide_scratch(count, op.asked.cols);
+  }
+  model_.embedding_.predict(pass_, op);
+  ops::Backend& backend = pass_.backend;
+  return {k, backend.download<float>(op.log_probabilities), backend.download_integers(op.indices),
+          op.asked ? backend.download<float>(op.answers) : std::vector<float>()};
 }
 
 }  // namespace lesto::nn

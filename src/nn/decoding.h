@@ -19,13 +19,15 @@ class Decoding {
     Index k = 0;
     std::vector<float> log_probabilities;  // [rows, k]
     std::vector<std::int32_t> tokens;      // [rows, k]
+    std::vector<float> answers;            // the log-probabilities of the tokens asked for
   };
 
   // A step has up to `beam` rows for each source. The `excluded` tokens get no probability.
   Decoding(const Transformer& model, Workspace& workspace, const Sentences& sources, Index beam,
            Tokens excluded = {});
 
-  Predictions step(std::span<const Row> rows, Index k);
+  // `asked` has equally many tokens for each row.
+  Predictions step(std::span<const Row> rows, Index k, Tokens asked = {});
 
  private:
   void grow_cache(Index capacity);

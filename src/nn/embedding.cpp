@@ -120,9 +120,9 @@ ConstView Embedding::bias_without(Pass& pass, Tokens excluded) const {
   return bias;
 }
 
-void Embedding::predict(Pass& pass, ConstView x, ConstView bias, View log_probabilities,
-                        View ids) const {
-  pass.run(ops::Predict{x, pass.parameters.factor(output_), bias, log_probabilities, ids});
+void Embedding::predict(Pass& pass, ops::Predict op) const {
+  op.table = pass.parameters.factor(output_);
+  pass.run(op);
 }
 
 }  // namespace lesto::nn

@@ -31,7 +31,8 @@ class Embedding {
   // The logits' bias, with -inf for the tokens that are to have no share of the probability.
   ConstView bias_without(Pass& pass, Tokens excluded) const;
   // The best next tokens after each row of x.
-  void predict(Pass& pass, ConstView x, ConstView bias, View log_probabilities, View ids) const;
+  // With the output table put into `op`.
+  void predict(Pass& pass, ops::Predict op) const;
 
  private:
   Index block_rows(DType logits, Index bytes) const;

@@ -220,6 +220,9 @@ void check(const Predict& op, DType wide) {
   expect.shape("indices", op.indices, op.x.rows, k, DType::i32);
   expect.shape("log_probabilities", op.log_probabilities, op.x.rows, k, wide);
   expect.that(k >= 1 && k <= op.table.cols(), "k between 1 and the number of classes");
+  if (!op.asked) return;
+  expect.shape("asked", op.asked, op.x.rows, op.asked.cols, DType::i32);
+  expect.shape("answers", op.answers, op.x.rows, op.asked.cols, wide);
 }
 
 void check(const SumSquares& op, DType wide) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "core/index.h"
 #include "lesto/histogram.h"
 
@@ -19,6 +21,19 @@ auto with_number(detail::Number type, const Body& body) {
 
 inline Index bytes_in(detail::Number type) {
   return with_number(type, []<class T>(T) -> Index { return sizeof(T); });
+}
+
+// What min and max start from.
+template <class T>
+T identity_of_extreme(Reduce op) {
+  using Limits = std::numeric_limits<T>;
+  if (op == Reduce::min) return Limits::has_infinity ? Limits::infinity() : Limits::max();
+  return Limits::has_infinity ? -Limits::infinity() : Limits::min();
+}
+
+template <class Key>
+[[noreturn]] void refuse_stray(const Key& index, Index position, Index bins) {
+  fail("reduce_by_index: index {} at position {} is outside [0, {})", index, position, bins);
 }
 
 // From a view that counts in bytes.

@@ -218,13 +218,15 @@ struct CrossEntropy {
 
 // The k largest entries of each row of log softmax(x table + bias), best first; the logits are
 // never stored. Ties go to the lower index. Where an entry is -inf or NaN, its index is merely in
-// range.
+// range. Other entries may be asked for by index; one out of range gives -inf.
 struct Predict {
   ConstView x;             // narrow [rows, width]
   Operand table;           // [width, classes]
   ConstView bias;          // wide [1, classes]
   View log_probabilities;  // wide [rows, k]
   View indices;            // i32 [rows, k]
+  ConstView asked;         // i32 [rows, any], optional
+  View answers;            // wide, like asked
 };
 
 struct SumSquares {

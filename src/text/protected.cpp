@@ -24,7 +24,7 @@ struct Pattern {
 #define LESTO_IN_URL \
   R"([^\s<>"\\\u00ab\u00bb\u2018-\u201f\u2e80-\u9fff\uff00-\uffef\p{ExtPict}()\[\]])"
 #define LESTO_PRINTF \
-  R"([-+#0']{0,5}(?:\d{1,3}|\*)?(?:\.(?:\d{1,3}|\*))?(?:(?:hh?|ll?|[Lzjt])(?=[diouxXeEfgGcs]))?[A-Za-z@])"
+  R"([-+#0']{0,5}(?:\d{1,3}|\*)?(?:\.(?:\d{1,3}|\*))?(?:(?:hh?|ll?|[LzjtIq])(?=[diouxXeEfgGcsn]))?[A-Za-z@])"
 #define LESTO_BRACES R"(\{(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,500}+\}){0,500}+\}){0,500}+\})"
 constexpr auto kPatterns = std::to_array<Pattern>({
     {Kind::divider, R"([\t\n-\r\x1c-\x1e\x85\u2028\u2029]|\\[nrt])"},
@@ -50,8 +50,9 @@ constexpr auto kPatterns = std::to_array<Pattern>({
     {Kind::movable, R"((?<![^\s"'(`])--[a-z][a-z0-9-]{1,50}+|`[^`']{1,200}+`)"},
     // printf and its relatives. A per cent sign after a number and before a word is not one.
     {Kind::movable,
-     R"(%%|%[A-Z_][A-Z0-9_]{1,50}+%|%(?:\d{1,2}\$|\(\w{1,99}+\)|<\w{1,99}+>))" LESTO_PRINTF},
-    {Kind::movable, R"(%L\d{1,2}|%[1-9]\d?(?=[A-Za-z]{3}))"},
+     R"(%%|%[A-Z_][A-Z0-9_]{1,50}+%|%(?:\d{1,2}\$(?!#@)|\(\w{1,99}+\)|<(?!PRI)\w{1,99}+>))" LESTO_PRINTF},
+    {Kind::positional, R"(%\d{0,3}<PRI\w{1,20}+>|~[asdASD](?![A-Za-z])|~%)"},
+    {Kind::movable, R"(%(?:\d\$)?#@\w{1,99}+@|%L\d{1,2}|%[1-9]\d?(?=[A-Za-z]{3}))"},
     {Kind::positional, R"((?:(?<!\d)|(?!%\p{L}\p{L}|%-))%)" LESTO_PRINTF},
     {Kind::movable, R"(%\d{1,2}+(?!\d)|\$[A-Za-z_][A-Za-z0-9_]{0,99}+|\$\(\w{1,99}+\))"},
     {Kind::positional, R"(\{(?:[:!][^{}]{0,20}+)?\})"},
@@ -90,7 +91,7 @@ const icu::RegexPattern& all_patterns() {
 bool may_match(std::string_view line) {
   const auto suspect = [](unsigned char c) {
     return c < ' ' || c == 0xc2 || c == 0xe2 || c >= 0xef ||
-           std::string_view(R"(\<@/`%${&X)").find(static_cast<char>(c)) != std::string_view::npos;
+           std::string_view(R"(\<@/`%${&X~)").find(static_cast<char>(c)) != std::string_view::npos;
   };
   return std::ranges::any_of(line, suspect) || line.find("www.") != std::string_view::npos ||
          line.find("--") != std::string_view::npos;

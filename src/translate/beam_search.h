@@ -1,6 +1,7 @@
 #pragma once
 
 #include "nn/transformer.h"
+#include "translate/constraints.h"
 
 namespace lesto::translate {
 
@@ -23,10 +24,11 @@ struct Search {
 };
 
 // Beam search by the rules of transformers. Returns for each sentence from one to `beam`
-// hypotheses, best first, whatever its neighbours.
+// hypotheses, best first, whatever its neighbours. If there are `constraints`, one for each
+// sentence, its hypotheses meet them, and there may be none.
 std::vector<std::vector<Hypothesis>> beam_search(const nn::Transformer& network,
                                                  nn::Workspace& workspace,
-                                                 const nn::Sentences& sources,
-                                                 const Search& search);
+                                                 const nn::Sentences& sources, const Search& search,
+                                                 std::span<const Constraints> constraints = {});
 
 }  // namespace lesto::translate

@@ -29,9 +29,12 @@ bool needs_space(std::string_view before, std::string_view after) {
 // left.
 class Guards::Line {
  public:
-  void start(const Guards& guards, const Source& source) {
+  void start(const Guards& guards, const Source& source, const Job& job) {
     guards_ = &guards;
+    job_ = &job;
     language_ = source.language;
+    terms_ = terms_in(source.text);
+    if (Part whole{{source.text, true}}; recall(whole)) return parts_.push_back(std::move(whole));
     spans_ = guards.source_.spans(source.text);
     open(splitter().sentences(source.text, std::bind_front(&Spelling::is_common, &guards.source_)),
          parts_);
@@ -43,21 +46,52 @@ class Guards::Line {
     }
   }
 
-  void offer(nn::Sentences& sources) {
+  void offer(nn::Sentences& sources, std::vector<Constraints>& constraints) {
     first_source_ = sources.size();
     for (const Part& part : parts_) {
-      if (part.is_open()) sources.add(part.ids);
+      if (part.stage != Stage::open) continue;
+      sources.add(part.ids);
+      constraints.push_back(part.constraints);
     }
   }
 
-  void accept(std::span<const std::vector<Hypothesis>> found, const Job& job) {
+  void accept(std::span<const std::vector<Hypothesis>> found) {
     std::vector<Part> parts;
     for (Index source = first_source_; Part & part : parts_) {
-      const Segments smaller = part.is_open() ? settle(part, found[source++], job) : Segments();
+      const Segments smaller =
+          part.stage == Stage::open ? settle(part, found[source++]) : Segments();
       if (smaller.empty()) parts.push_back(std::move(part));
       open(smaller, parts);
     }
     parts_ = std::move(parts);
+  }
+
+  // A term is to take the place of the model's own word for it. To find that, each translation that
+  // lacks terms is scored as it is, and then with each of them hidden from the model.
+  void probe(nn::Batch& pairs) {
+    first_source_ = pairs.size();
+    for (const Part& part : parts_) {
+      if (part.stage != Stage::probed) continue;
+      const Reading& free = part.ranked.front();
+      pairs.add(part.ids, free.said);
+      for (const Term* term : free.lacking)
+        pairs.add(encode(term->replaced_in(part.source, "X0")), free.said);
+    }
+  }
+
+  void constrain(const nn::Sentences& targets, std::span<const double> losses) {
+    for (Index pair = first_source_; Part & part : parts_) {
+      if (part.stage != Stage::probed) continue;
+      const Reading& free = part.ranked.front();
+      const auto shown = losses.subspan(targets.starts[pair++], free.said.size());
+      TermSpeller::Evidence evidence{free.said};
+      for (const Term* term : free.lacking) {
+        std::ranges::transform(losses.subspan(targets.starts[pair++]), shown,
+                               std::back_inserter(evidence.surprise[term]), std::minus());
+      }
+      part.constraints = guards_->terms_.constraints(part.terms, evidence);
+      part.stage = part.constraints.empty() ? Stage::settled : Stage::open;
+    }
   }
 
   Translation join(Index rank) const {
@@ -65,10 +99,12 @@ class Guards::Line {
     const auto translated =
         std::ranges::count_if(parts_, [](const Part& p) { return p.segment.translate; });
     char32_t previous = U' ';  // of the source
-    for (const auto& [segment, source, ids, ranked] : parts_) {
+    for (const Part& part : parts_) {
+      const Segment& segment = part.segment;
       std::string_view piece = segment.text;
       if (segment.translate) {
-        const Translation& own = ranked[std::min(rank, std::ssize(ranked) - 1)].translation;
+        const Translation& own =
+            part.ranked[std::min(rank, std::ssize(part.ranked) - 1)].translation;
         piece = own.text;
         whole.score += own.score / static_cast<double>(translated);
         whole.doubts.insert(whole.doubts.end(), own.doubts.begin(), own.doubts.end());
@@ -79,6 +115,11 @@ class Guards::Line {
       whole.text += piece;
       previous = text::last_of(segment.text);
     }
+    for (const Term* term : terms_) {
+      if (term->is_in(whole.text)) continue;
+      whole.doubts.push_back(fmt::format("the glossary's '{:.60}' for '{:.60}' is missing",
+                                         term->targets[0], term->source));
+    }
     std::ranges::sort(whole.doubts);
     whole.doubts.erase(std::unique(whole.doubts.begin(), whole.doubts.end()), whole.doubts.end());
     return whole;
@@ -86,11 +127,13 @@ class Guards::Line {
 
  private:
   // From the least grave.
-  enum class Fault : std::uint8_t { none, number, incomplete, empty, spans };
+  enum class Fault : std::uint8_t { none, number, term, incomplete, empty, spans };
 
   struct Reading {
     Translation translation;
     Fault fault = Fault::none;
+    Terms lacking;
+    text::Ids said;  // by the model, without its end token
 
     void doubt(Fault graver, std::string_view why) {
       fault = std::max(fault, graver);
@@ -98,14 +141,37 @@ class Guards::Line {
     }
   };
 
+  enum class Stage : std::uint8_t { open, probed, settled };
+
   struct Part {
     Segment segment;
     std::string source;  // masked
     text::Ids ids;
+    Terms terms;
+    Constraints constraints;  // none until the model has left a term out
     std::vector<Reading> ranked;
-
-    bool is_open() const { return segment.translate && ranked.empty(); }
+    Stage stage = Stage::settled;
   };
+
+  // Not within a placeholder, a tag or an address.
+  Terms terms_in(std::string_view part) const {
+    if (job_->glossary == nullptr) return {};
+    return job_->glossary->find(text::mask(part, text::find_protected(part)));
+  }
+
+  // Settles a part that the memory has, or that is a term and no more.
+  bool recall(Part& part) const {
+    const std::string_view whole = part.segment.text;
+    if (auto match = job_->memory == nullptr ? std::nullopt : job_->memory->find(whole)) {
+      Reading& reading = part.ranked.emplace_back(Reading{{std::move(match->text)}});
+      if (match->disputed)
+        reading.doubt(Fault::none, "the memory has several translations, and the last was used");
+    } else if (auto term =
+                   job_->glossary == nullptr ? std::nullopt : job_->glossary->translate(whole)) {
+      part.ranked.push_back({{std::move(*term)}});
+    }
+    return !part.ranked.empty();
+  }
 
   std::string masked(std::string_view part) const {
     return text::mask(part, text::within(spans_, part));
@@ -131,8 +197,10 @@ class Guards::Line {
   void open(const Segments& segments, std::vector<Part>& parts) const {
     for (const Segment& segment : segments) {
       Part& part = parts.emplace_back(Part{segment});
-      if (!segment.translate) continue;
+      if (!segment.translate || recall(part)) continue;
+      part.stage = Stage::open;
       part.source = masked(segment.text);
+      if (!terms_.empty()) part.terms = terms_in(segment.text);
       part.ids = encode(part.source);
     }
   }
@@ -178,20 +246,32 @@ class Guards::Line {
     const auto restored = text::restore(output, original, text::within(spans_, original));
     if (!restored) reading.fault = Fault::spans;
     reading.translation.text = restored.value_or("");
+    for (const Term* term : part.terms) {
+      if (!term->is_in(reading.translation.text)) reading.lacking.push_back(term);
+    }
+    if (!reading.lacking.empty()) reading.fault = std::max(reading.fault, Fault::term);
     return reading;
   }
 
   // Ranks the part's translations by their faults, or else gives the segments to try in its place.
-  Segments settle(Part& part, const std::vector<Hypothesis>& hypotheses, const Job& job) {
+  // If they lack a term, it is probed, and then searched again with constraints.
+  Segments settle(Part& part, const std::vector<Hypothesis>& hypotheses) {
+    const Job& job = *job_;
     constexpr Index kWorthHalving = 24;  // tokens; shorter halves lose more than they gain
     const Index length = std::ssize(part.ids);
     const bool may_halve = job.may_halve && length >= kWorthHalving;
-    if (may_halve && 2 * std::ssize(hypotheses.front().tokens) < length) {
+    const bool was_free = part.constraints.empty();
+    if (was_free && may_halve && 2 * std::ssize(hypotheses.front().tokens) < length) {
       if (Segments halves = splitter().halves(part.segment); halves.size() > 1) return halves;
     }
     Index sound = 0;
     for (const Hypothesis& hypothesis : hypotheses) {
       Reading reading = read(part, hypothesis);
+      if (!part.terms.empty()) reading.said = hypothesis.tokens;
+      // With nothing left to try, a term is worth a loop that could be removed.
+      if (!was_free && reading.lacking.empty() && reading.fault == Fault::incomplete &&
+          !hypothesis.cut_short)
+        reading.fault = Fault::number;
       sound += reading.fault == Fault::none ? 1 : 0;
       if (reading.fault != Fault::spans) part.ranked.push_back(std::move(reading));
       if (sound == job.nbest) break;
@@ -205,11 +285,18 @@ class Guards::Line {
     if (may_halve && part.ranked.front().fault >= Fault::incomplete) {
       if (Segments halves = splitter().halves(part.segment); halves.size() > 1) return halves;
     }
+    const auto given = part.ranked.begin() + std::min(job.nbest, std::ssize(part.ranked));
+    const bool lacks_term = std::any_of(part.ranked.begin(), given,
+                                        [](const Reading& r) { return !r.lacking.empty(); });
+    part.stage = was_free && lacks_term && !part.ranked.front().said.empty() ? Stage::probed
+                                                                             : Stage::settled;
     return {};
   }
 
   const Guards* guards_ = nullptr;
+  const Job* job_ = nullptr;
   std::string_view language_;
+  Terms terms_;
   std::vector<text::Span> spans_;
   std::vector<Part> parts_;
   std::vector<std::string> doubts_;
@@ -222,6 +309,7 @@ Guards::Guards(const text::Tokenizer& tokenizer, Index max_positions, ops::Backe
     : tokenizer_(tokenizer),
       source_(tokenizer.source),
       target_(tokenizer.target),
+      terms_(tokenizer.target),
       most_tokens_(std::min<Index>(ceil_div(max_positions, 4), 128)),
       backend_(backend) {}
 
@@ -236,12 +324,18 @@ std::vector<std::vector<Translation>> Guards::translate(std::span<const Source> 
       for (Index i = task * kTaskLines; i < std::min(count, (task + 1) * kTaskLines); ++i) body(i);
     });
   };
-  for_each_line([&](Index i) { lines[i].start(*this, sources[i]); });
+  for_each_line([&](Index i) { lines[i].start(*this, sources[i], job); });
   for (nn::Sentences open;; open = {}) {
-    for (Line& line : lines) line.offer(open);
+    std::vector<Constraints> constraints;
+    for (Line& line : lines) line.offer(open, constraints);
     if (open.size() == 0) break;
-    const std::vector<std::vector<Hypothesis>> found = job.search(open);
-    for_each_line([&](Index i) { lines[i].accept(found, job); });
+    const std::vector<std::vector<Hypothesis>> found = job.search(open, constraints);
+    for_each_line([&](Index i) { lines[i].accept(found); });
+    nn::Batch probes;
+    for (Line& line : lines) line.probe(probes);
+    if (probes.size() == 0) continue;
+    const std::vector<double> losses = job.token_losses(probes);
+    for (Line& line : lines) line.constrain(probes.target, losses);
   }
   std::vector<std::vector<Translation>> translations(lines.size());
   for_each_line([&](Index i) {

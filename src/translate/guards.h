@@ -1,7 +1,9 @@
 #pragma once
 
 #include "translate/beam_search.h"
+#include "translate/memory.h"
 #include "translate/spelling.h"
+#include "translate/term_speller.h"
 
 namespace lesto::translate {
 
@@ -22,9 +24,14 @@ class Guards {
   };
 
   struct Job {
-    std::function<std::vector<std::vector<Hypothesis>>(const nn::Sentences&)> search;
+    std::function<std::vector<std::vector<Hypothesis>>(const nn::Sentences&,
+                                                       std::span<const Constraints>)>
+        search;
     Index nbest = 1;
     bool may_halve = true;  // a long sentence whose translation is cut, loops or is far too short
+    const Glossary* glossary = nullptr;
+    const Memory* memory = nullptr;
+    std::function<std::vector<double>(const nn::Batch&)> token_losses;  // needed with a glossary
   };
 
   // The back end lends its threads.
@@ -40,6 +47,7 @@ class Guards {
   const text::Tokenizer& tokenizer_;
   Spelling source_;
   Spelling target_;
+  TermSpeller terms_;
   Index most_tokens_;
   ops::Backend& backend_;
 };

@@ -28,21 +28,31 @@ std::shared_ptr<nn::Workspace> Searcher::borrow_workspace() {
 // Threads that share a batch wait for each other after each small operation, so each gets batches
 // of its own if there are enough sentences to go round.
 std::vector<std::vector<Hypothesis>> Searcher::search(const nn::Sentences& sources,
-                                                      const Search& rules, Index batch_tokens) {
+                                                      const Search& rules, Index batch_tokens,
+                                                      std::span<const Constraints> constraints) {
   constexpr Index kLeastRows = 32;  // with fewer, a thread's time goes on reading the weights
   ops::Backend& backend = *device_.backend;
   const bool apart = sources.size() * rules.beam >= kLeastRows * backend.streams();
   // Memory goes with tokens times beam, so a wide beam takes fewer sentences.
   const auto batches = batch_by_size(
       sources.size(), ceil_div(batch_tokens, ceil_div(rules.beam, 8)),
-      [&](Index s) { return sources.length(s); }, apart ? backend.streams() : 1);
+
+      [&](Index s) {
+        const Index wider = constraints.empty() ? 0 : constraints[s].tokens();
+        return sources.length(s) * (1 + wider / 8);
+      },
+      apart ? backend.streams() : 1);
 
   std::vector<std::vector<Hypothesis>> found(sources.size());
   const auto search_batch = [&](Index i) {
     const std::vector<Index>& members = batches[batches.size() - 1 - i];  // the slowest first
     nn::Sentences batch;
-    for (const Index s : members) batch.add(sources[s]);
-    auto results = beam_search(network_, *borrow_workspace(), batch, rules);
+    std::vector<Constraints> own;
+    for (const Index s : members) {
+      batch.add(sources[s]);
+      if (!constraints.empty()) own.push_back(constraints[s]);
+    }
+    auto results = beam_search(network_, *borrow_workspace(), batch, rules, own);
     for (std::size_t j = 0; j < members.size(); ++j) found[members[j]] = std::move(results[j]);
   };
   if (apart) {

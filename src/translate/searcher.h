@@ -15,7 +15,8 @@ class Searcher {
 
   // As beam_search, in batches of about `batch_tokens` of source.
   std::vector<std::vector<Hypothesis>> search(const nn::Sentences& sources, const Search& rules,
-                                              Index batch_tokens);
+                                              Index batch_tokens,
+                                              std::span<const Constraints> constraints = {});
 
   // The model is only read, so calls at the same time need no lock, just a workspace each.
   std::shared_ptr<nn::Workspace> borrow_workspace();

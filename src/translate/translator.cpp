@@ -82,12 +82,19 @@ std::vector<std::vector<Translation>> Translator::translate(std::span<const std:
                                                             const Options& options,
                                                             Index first_line) {
   const Search rules = rules_for(options);
-  const auto search = [&](const nn::Sentences& sentences) {
-    return searcher_.search(sentences, rules, options.batch_tokens);
+  const auto search = [&](const nn::Sentences& sentences,
+                          std::span<const Constraints> constraints = {}) {
+    return searcher_.search(sentences, rules, options.batch_tokens, constraints);
   };
   const std::string token = token_for(options.languages);
   const auto sources = with_languages(lines, token, options.raw, first_line);
-  if (!options.raw) return guards_.translate(sources, {search, options.nbest, !options.max_length});
+  if (!options.raw) {
+    const auto losses = [&](const nn::Batch& pairs) {
+      return token_losses(model_.network, *searcher_.borrow_workspace(), pairs);
+    };
+    return guards_.translate(sources, {search, options.nbest, !options.max_length,
+                                       options.glossary.get(), options.memory.get(), losses});
+  }
 
   std::vector<std::vector<Translation>> translations;
   for (const auto& ranked : search(encode(sources, model_.tokenizer.source, first_line))) {

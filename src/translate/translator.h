@@ -20,6 +20,9 @@ struct Options {
   Index batch_tokens = 512;            // of source
   bool raw = false;                    // each line goes to the model as it is
   std::vector<std::string> languages;  // source and target, for a model that writes several
+  // Neither, if raw.
+  std::shared_ptr<const Glossary> glossary;
+  std::shared_ptr<const Memory> memory;
 };
 
 // A model loaded to translate and score. Errors number their lines from `first_line`.
@@ -29,6 +32,7 @@ class Translator {
 
   const std::vector<std::string>& languages() const { return model_.languages; }
   const model::Generation& generation() const { return model_.generation; }
+  bool writes_several() const { return languages_.all().size() > 1; }
 
   // For each line, exactly `nbest` translations, best first; the last repeats if there are fewer.
   // Unless raw, a line break within a line stays where it is.

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "devices/devices.h"
+#include "documents/files.h"
 #include "formats/corpus.h"
 #include "io/lines.h"
 #include "io/safetensors.h"
@@ -49,6 +50,19 @@ void fuzz_table(std::string_view bytes) {
   fuzz_corpus(std::array{"a.csv", "a.tsv", "a.txt"}[bytes.size() / 3 % 3], bytes);
 }
 
+// With a model that has learnt nothing. What has been filled in must be a sound document still.
+void fuzz_document(const char* name, std::string_view bytes) {
+  static translate::Translator translator(std::getenv("LESTO_MODEL"), {.threads = 1});
+  const documents::Job job{translator, {.beam = 1, .max_length = 3}, "", [](const std::string&) {}};
+  const auto path = folder().write(name, bytes);
+  documents::translate_file(path, path, job);
+  try {
+    documents::translate_file(path, path, job);
+  } catch (const Error&) {
+    std::abort();
+  }
+}
+
 void read_ends(const io::TensorFile& file) {
   for (const auto& [name, tensor] : file.tensors) {
     const Index count = io::element_count(tensor.shape);
@@ -72,7 +86,7 @@ void fuzz_guards(std::string_view bytes) {
   static const text::Tokenizer tokenizer = text::learn_vocabulary(sample, 400);
   static const Device device = open_device({.threads = 1});
   static const translate::Guards guards(tokenizer, 128, *device.backend);
-  const auto search = [](const nn::Sentences& sources) {
+  const auto search = [](const nn::Sentences& sources, auto /*constraints*/) {
     std::vector<std::vector<translate::Hypothesis>> found;
     for (Index s = 0; s < sources.size(); ++s) {
       const nn::Tokens said =
@@ -118,6 +132,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
       {"po", std::bind_front(fuzz_corpus, "a.po")},
       {"mo", std::bind_front(fuzz_corpus, "a.mo")},
       {"zip", std::bind_front(fuzz_corpus, "a.zip")},
+      {"fill-po", std::bind_front(fuzz_document, "a.po")},
+      {"fill-xlf", std::bind_front(fuzz_document, "a.xlf")},
+      {"fill-srt", std::bind_front(fuzz_document, "a.srt")},
       {"safetensors", fuzz_safetensors},
       {"torch", fuzz_torch},
       {"guards", fuzz_guards},

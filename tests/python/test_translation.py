@@ -34,6 +34,29 @@ def test_pairs_files_and_the_command_train_the_same_model(corpus, tmp_path, capf
         assert got[key] == want[key]
 
 
+def test_files_glossaries_and_memories_agree_with_the_command(model, tmp_path):
+    translator = lesto.Translator(model)
+    terms = write_lines(tmp_path / "terms.tsv", ["gatto\tocelot"])
+    lines = ["Ho visto un gatto.", "Piove."]
+    wanted = translate(model, lines, "--glossary", terms)
+    assert "ocelot" in wanted[0]
+    for glossary in (terms, {"gatto": "ocelot"}, [{"en": "ocelot", "it": "gatto"}]):
+        assert translator.translate(lines, glossary=glossary) == wanted
+    assert translator.translate(lines, glossary={}, memory={"Piove.": "Wet."})[1] == "Wet."
+    with pytest.raises(lesto.Error, match="raw"):
+        translator.translate(lines, raw=True, glossary=terms)
+
+    text = write_lines(tmp_path / "a.txt", lines)
+    translator.translate_file(text, tmp_path / "b.txt", glossary=terms)
+    assert read_lines(tmp_path / "b.txt") == wanted
+    with pytest.raises(lesto.Error, match="would be lost"):
+        translator.translate_file(text, text)
+    po = write_lines(tmp_path / "a.po", ['msgid "Piove."', 'msgstr ""'])
+    counts = translator.translate_file(po, po, memory=[("Piove.", "Wet.")])
+    assert counts == {"translated": 1, "kept": 0, "warnings": 0}
+    assert read_lines(po) == ["#, fuzzy", 'msgid "Piove."', 'msgstr "Wet."']
+
+
 def test_rows_parquet_and_files_are_read_alike(tmp_path):
     sides = (read_lines(TATOEBA / f"train.{side}")[:2500] for side in ("it", "en"))
     pairs = [*zip(*sides, strict=True), ("Solo", None)]

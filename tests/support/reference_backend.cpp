@@ -319,6 +319,12 @@ void ReferenceBackend::execute(const ops::Predict& op) {
       *at<std::int32_t>(op.indices, i, j) = order[j];
       cell(op.log_probabilities, i, j) = logits[order[j]] - log_sum;
     }
+    for (Index j = 0; j < op.asked.cols; ++j) {
+      const Index index = *at<std::int32_t>(op.asked, i, j);
+      cell(op.answers, i, j) = index >= 0 && index < op.bias.cols
+                                   ? logits[index] - log_sum
+                                   : -std::numeric_limits<double>::infinity();
+    }
   }
 }
 

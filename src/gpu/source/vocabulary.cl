@@ -39,13 +39,23 @@ cross_entropy(VIEW(logits), VIEW(targets), VIEW(losses), long classes, float smo
   if (THREAD == 0) AT(float, losses, GROUP, 0) = log(softmax.sum) - expected;
 }
 
-KERNEL(THREADS) predict(VIEW(logits), VIEW(log_probabilities), VIEW(best), long classes, long k) {
+KERNEL(THREADS)
+predict(VIEW(logits), VIEW(log_probabilities), VIEW(best), VIEW(asked), VIEW(answers), long classes,
+        long k, long asked_count) {
   OPEN(logits);
   OPEN(log_probabilities);
   OPEN(best);
+  OPEN(asked);
+  OPEN(answers);
   SHARED float values[THREADS];
   SHARED int indices[THREADS];
   const Softmax softmax = softmax_of(logits, classes, values, indices);
-  top_k(&AT(float, logits, GROUP, 0), classes, k, softmax.largest + log(softmax.sum),
+  const float log_total = softmax.largest + log(softmax.sum);
+  for (long j = THREAD; j < asked_count; j += THREADS) {
+    const long index = AT(int, asked, GROUP, j);
+    AT(float, answers, GROUP, j) =
+        index >= 0 && index < classes ? AT(float, logits, GROUP, index) - log_total : -INFINITY;
+  }
+  top_k(&AT(float, logits, GROUP, 0), classes, k, log_total,
         &AT(float, log_probabilities, GROUP, 0), &AT(int, best, GROUP, 0), values, indices);
 }

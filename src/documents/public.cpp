@@ -1,4 +1,7 @@
 // lesto::Translator: checks what the command line's flags would.
+#include "documents/files.h"
+#include "documents/references.h"
+#include "io/scratch_file.h"
 #include "lesto/translator.h"
 #include "text/language_tags.h"
 #include "translate/translator.h"
@@ -14,7 +17,8 @@ struct Translator::State {
 
 namespace {
 
-translate::Options checked(const TranslateOptions& options) {
+translate::Options checked(const TranslateOptions& options,
+                           const translate::Translator& translator) {
   translate::Options inner{.beam = options.beam,
                            .length_penalty = options.length_penalty,
                            .max_length = options.max_length,
@@ -26,6 +30,13 @@ translate::Options checked(const TranslateOptions& options) {
   check_range("max_length", options.max_length, 2, 1'000'000'000);
   check_range("batch_tokens", options.batch_tokens, 1, 1'000'000'000);
   text::check_languages(options.langs);
+  const auto note = [&](std::string_view line) {
+    if (!line.starts_with("Read ")) options.warn(std::string(line));
+  };
+  documents::read_references(options.glossary, options.memory,
+                             {options.langs.empty() ? translator.languages() : options.langs,
+                              io::temporary_folder(), note},
+                             inner);
   return inner;
 }
 
@@ -40,13 +51,21 @@ Translator& Translator::operator=(Translator&&) noexcept = default;
 std::vector<std::string> Translator::translate(std::span<const std::string> lines,
                                                const TranslateOptions& options) {
   std::vector<std::string> translations;
-  for (auto& ranked : state_->translator.translate(lines, checked(options))) {
+  for (auto& ranked : state_->translator.translate(lines, checked(options, state_->translator))) {
     translations.push_back(std::move(ranked.front().text));
     for (const std::string& doubt : ranked.front().doubts) {
       options.warn(fmt::format("line {}: {}", translations.size(), doubt));
     }
   }
   return translations;
+}
+
+FileReport Translator::translate_file(const std::filesystem::path& input,
+                                      const std::filesystem::path& output,
+                                      const TranslateOptions& options) {
+  translate::Translator& translator = state_->translator;
+  return documents::translate_file(
+      input, output, {translator, checked(options, translator), options.encoding, options.warn});
 }
 
 std::vector<double> Translator::score(std::span<const std::string> sources,

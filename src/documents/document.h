@@ -1,0 +1,66 @@
+#pragma once
+
+#include "lesto/translator.h"
+#include "translate/translator.h"
+
+namespace lesto::documents {
+
+// So much text is translated at once.
+inline constexpr std::size_t kWindowBytes = 256 << 10;
+
+struct Job {
+  translate::Translator& translator;
+  translate::Options options;
+  std::string encoding;  // of a file that does not say
+  std::function<void(const std::string&)> warn;
+};
+
+// A text that needs translating, and the line that a warning is to name.
+struct Unit {
+  std::string text;
+  Index line = 0;
+};
+
+// A file's text in UTF-8, on its way to being filled in. It changes only by edits, so whatever no
+// edit touches keeps its bytes.
+class Document {
+ public:
+  Document(std::string name, std::string text, Job job)
+      : name_(std::move(name)), text_(std::move(text)), job_(std::move(job)) {}
+
+  const std::string& name() const { return name_; }
+  const std::string& text() const { return text_; }
+  std::string_view at(Range range) const {
+    return std::string_view(text_).substr(range.first, range.count);
+  }
+  // Without their ends, which are those of io::LineReader.
+  std::vector<std::string_view> lines() const;
+  std::string_view line_end() const;
+
+  [[noreturn]] void refuse(Index line, std::string_view why) const;
+  // Line 0 is the whole file.
+  void warn(Index line, std::string_view why);
+
+  // Takes in the languages that the file names, either of which may be empty. Returns the target's,
+  // by the file, the options or the model, if any knows.
+  std::string settle_languages(const std::string& source, const std::string& target);
+  const translate::Memory* memory() const { return job_.options.memory.get(); }
+  std::vector<std::string> translate(std::span<const Unit> units);
+
+  // `old` lies in text(), and overlaps no other. An empty one is a place to insert.
+  void replace(std::string_view old, std::string text);
+  void apply_edits();
+
+  FileReport& report() { return report_; }
+
+ private:
+  std::string place(Index line) const;
+
+  std::string name_;
+  std::string text_;
+  Job job_;
+  std::vector<std::pair<Range, std::string>> edits_;
+  FileReport report_;
+};
+
+}  // namespace lesto::documents

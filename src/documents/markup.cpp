@@ -1,0 +1,112 @@
+#include "documents/markup.h"
+
+#include <algorithm>
+
+#include "core/fail.h"
+#include "text/unicode.h"
+
+namespace lesto::documents {
+
+std::string escaped(std::string_view text) {
+  std::u32string result;
+  for (const char32_t c : text::to_code_points(text)) {
+    const bool forbidden = (c < U' ' && c != U'\t' && c != U'\n') || c == 0xfffe || c == 0xffff;
+    result += c == U'&'    ? U"&amp;"
+              : c == U'<'  ? U"&lt;"
+              : c == U'>'  ? U"&gt;"
+              : c == U'\r' ? U"&#13;"
+                           : std::u32string(1, forbidden ? U' ' : c);
+  }
+  return text::to_utf8(result);
+}
+
+std::string_view tag_name(std::string_view tag) {
+  return tag.substr(1, tag.find_first_of(" \t\r\n/>") - 1);
+}
+
+std::string with_attribute(std::string tag, std::string_view name,
+                           std::optional<std::string_view> value) {
+  const std::string written =
+      value ? fmt::format(" {}=\"{}\"", name, text::replace_all(escaped(*value), "\"", "&quot;"))
+            : "";
+  std::size_t start = 1 + tag_name(tag).size();
+  for (std::size_t equals = 0; (equals = tag.find('=', start)) != std::string::npos;) {
+    const std::size_t quote = tag.find_first_of("\"'", equals);
+    const std::size_t end = tag.find(tag[quote], quote + 1) + 1;
+    if (text::trim(std::string_view(tag).substr(start, equals - start)) == name)
+      return tag.replace(start, end - start, written);
+    start = end;
+  }
+  return tag.insert(start, written);
+}
+
+// Where space is not preserved, a line break with an indent is only the file's layout.
+void InlineText::add_text(std::string_view text, bool preserves_space) {
+  if (pieces_.empty() || pieces_.back().kind != Kind::text) pieces_.push_back({Kind::text});
+  std::string& own = pieces_.back().text;
+  for (const char c : text) {
+    const bool indents = (c == ' ' || c == '\t') && (in_indent_ || own.ends_with('\n'));
+    if (preserves_space || !indents) {
+      own += c;
+    } else if (!in_indent_) {
+      own.erase(own.find_last_not_of(" \t\r\n") + 1) += ' ';
+    }
+    in_indent_ = indents;
+  }
+}
+
+void InlineText::add_markup(Kind kind, std::string_view markup) {
+  pieces_.push_back({kind, std::string(markup)});
+  in_indent_ = false;
+}
+
+bool InlineText::blank() const {
+  return std::ranges::all_of(pieces_, [](const Piece& piece) {
+    return piece.kind == Kind::text ? text::trim(piece.text).empty() : piece.kind != Kind::alone;
+  });
+}
+
+std::string InlineText::plain() const {
+  std::string all;
+  for (const Piece& piece : pieces_) all += piece.kind == Kind::text ? piece.text : "";
+  return all;
+}
+
+std::vector<std::string> InlineText::tags() const {
+  const std::string own = plain();
+  std::size_t salt = own.size();
+  while (own.find(fmt::format("c{}-", salt)) != std::string::npos) salt = salt * 31 + 7;
+  std::vector<std::string> all;
+  for (const Piece& piece : pieces_) {
+    if (piece.kind == Kind::text) continue;
+    const char* before = piece.kind == Kind::closing   ? "/"
+                         : piece.kind == Kind::divider ? "br "
+                                                       : "";
+    all.push_back(fmt::format("<{}c{}-{}{}>", before, salt, all.size(),
+                              piece.kind == Kind::alone ? "/" : ""));
+  }
+  return all;
+}
+
+std::string InlineText::shown() const {
+  const std::vector<std::string> own = tags();
+  std::string all;
+  for (std::size_t i = 0; const Piece& piece : pieces_)
+    all += piece.kind == Kind::text ? piece.text : own[i++];
+  return all;
+}
+
+std::optional<std::string> InlineText::written(std::string_view translation) const {
+  const std::vector<std::string> own = tags();
+  std::string all;
+  for (std::size_t i = 0; const Piece& piece : pieces_) {
+    if (piece.kind == Kind::text) continue;
+    const std::size_t at = translation.find(own[i]);
+    if (at == std::string_view::npos) return std::nullopt;
+    all.append(escaped(translation.substr(0, at))).append(piece.text);
+    translation.remove_prefix(at + own[i++].size());
+  }
+  return all + escaped(translation);
+}
+
+}  // namespace lesto::documents

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+// Pieces of XML, as they are written.
+namespace lesto::documents {
+
+// What XML cannot hold at all becomes a space.
+std::string escaped(std::string_view text);
+
+// Of a start tag that Expat has found sound: its name, and the same with an attribute set or taken
+// away.
+std::string_view tag_name(std::string_view tag);
+std::string with_attribute(std::string tag, std::string_view name,
+                           std::optional<std::string_view> value);
+
+// Text with inline elements in it. The model's guards know HTML's tags, so each element is shown to
+// them as a tag of Lesto's own, which they keep in order and out of the model's sight.
+class InlineText {
+ public:
+  enum class Kind : std::uint8_t { text, opening, closing, alone, divider };
+
+  void add_text(std::string_view text, bool preserves_space);
+  void add_markup(Kind kind, std::string_view markup);
+
+  bool blank() const;
+  // Without the markup.
+  std::string plain() const;
+
+  std::string shown() const;
+  // A translation of that, as XML. Nothing if it does not have each tag once, in order.
+  std::optional<std::string> written(std::string_view translation) const;
+
+ private:
+  struct Piece {
+    Kind kind;
+    std::string text;
+  };
+
+  // What stands for each piece of markup.
+  std::vector<std::string> tags() const;
+
+  std::vector<Piece> pieces_;
+  bool in_indent_ = false;
+};
+
+}  // namespace lesto::documents

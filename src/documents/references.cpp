@@ -1,0 +1,46 @@
+#include "documents/references.h"
+
+#include "formats/corpus.h"
+#include "text/unicode.h"
+
+namespace lesto::documents {
+namespace {
+
+// `add` says whether it has taken a pair.
+void read_pairs(const Corpus& corpus, const formats::Reading::Settings& settings,
+                std::string_view name, const std::function<bool(const Pair&)>& add) {
+  Index kept = 0;
+  formats::Reading reading(settings, [&](const Pair& pair, const std::string& file, Index line) {
+    if (add(pair)) return void(++kept);
+    reading.left_out.add("has a side that is empty or too long", file, line, pair);
+  });
+  try {
+    formats::read_corpus(corpus, reading);
+  } catch (const Error& error) {  // that flag is the input's
+    throw Error(
+        text::replace_all(error.what(), "name its encoding with --encoding", "save it as UTF-8"));
+  }
+  reading.left_out.report(kept, name, settings.note);
+}
+
+}  // namespace
+
+void read_references(const Corpus& glossary, const Corpus& memory,
+                     const formats::Reading::Settings& settings, translate::Options& options) {
+  if (options.raw && (formats::is_given(glossary) || formats::is_given(memory)))
+    fail("raw gives each line to the model as it is, so it takes no glossary or memory");
+  if (formats::is_given(glossary)) {
+    const auto terms = std::make_shared<translate::Glossary>();
+    read_pairs(glossary, settings, "glossary",
+               [&](const Pair& pair) { return terms->add(pair.source, pair.target); });
+    options.glossary = terms;
+  }
+  if (formats::is_given(memory)) {
+    const auto known = std::make_shared<translate::Memory>();
+    read_pairs(memory, settings, "memory",
+               [&](const Pair& pair) { return known->add(pair.source, pair.target); });
+    options.memory = known;
+  }
+}
+
+}  // namespace lesto::documents

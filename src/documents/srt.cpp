@@ -1,0 +1,133 @@
+// A SubRip cue is a number, a line of times and some lines of text; blank lines lie between cues.
+#include <algorithm>
+
+#include "documents/fillers.h"
+#include "formats/tally.h"
+#include "text/characters.h"
+#include "text/protected.h"
+#include "text/unicode.h"
+
+namespace lesto::documents {
+namespace {
+
+bool is_made_of(std::string_view text, std::string_view characters) {
+  return !text.empty() && text.find_first_not_of(characters) == std::string_view::npos;
+}
+
+// Such as 00:01:02,500 --> 00:01:04,000, which a position may follow.
+bool is_times(std::string_view line) {
+  const auto is_time = [](std::string_view time) {
+    return is_made_of(time, "0123456789:,.") && time.find(':') != std::string_view::npos;
+  };
+  const std::size_t arrow = line.find("-->");
+  if (arrow == std::string_view::npos) return false;
+  const std::string_view end = text::trim(line.substr(arrow + 3));
+  return is_time(text::trim(line.substr(0, arrow))) &&
+         is_time(end.substr(0, end.find_first_of(" \t")));
+}
+
+// With hours, minutes and seconds, and a second such time or an arrow after them.
+bool starts_like_times(std::string_view line) {
+  const std::string_view time = line.substr(0, line.find_first_not_of("0123456789:,."));
+  return std::ranges::count(time, ':') >= 2 &&
+         (std::ranges::count(line, ':') >= 4 || line.find("->") != std::string_view::npos);
+}
+
+// Files that have been joined keep their byte order marks.
+bool is_number(std::string_view line) { return is_made_of(text::trim(line), "0123456789\ufeff"); }
+
+// With a dash, a note or a bracket, after any tags, or with a speaker's name in capitals.
+bool starts_utterance(std::string_view line) {
+  const std::vector<text::Span> spans = text::find_protected(line);
+  if (!spans.empty() && spans[0].begin() == line.data()) line.remove_prefix(spans[0].text.size());
+  const std::string_view name = line.substr(0, line.find(':'));
+  return std::u32string_view(U"-–—♪[(").find(text::first_of(line)) != std::u32string_view::npos ||
+         (name != line && text::is_upper(text::first_of(name)) && text::to_upper(name) == name);
+}
+
+// Into at most so many lines that show about equally much, but never within a tag.
+std::string wrapped(std::string_view text, Index lines, std::string_view line_end) {
+  const std::vector<text::Span> spans = text::find_protected(text);
+  std::string result;
+  for (; lines > 1; --lines) {
+    const std::vector<std::string_view> shown = text::gaps(spans, text);
+    Index left = 0, ideal = 0;
+    for (const std::string_view gap : shown) left += std::ssize(gap);
+    left /= lines;
+    for (auto gap = shown.begin(); gap != shown.end() && left >= 0; left -= std::ssize(*gap++))
+      ideal = gap->data() - text.data() + left;
+    const auto breaks = [&](Index at) {
+      if (at <= 0 || at >= std::ssize(text) || (text[at] & 0xc0) == 0x80) return false;
+      const char32_t next = text::first_of(text.substr(at));
+      const bool unspaced = text::is_unspaced(next) && text::is_letter(next);
+      return (next == U' ' || unspaced) && text::within(spans, text.substr(at, 1)).empty();
+    };
+    Index distance = 0;
+    while (distance < ideal && !breaks(ideal + distance) && !breaks(ideal - distance)) ++distance;
+    if (distance == ideal) continue;
+    const Index cut = breaks(ideal + distance) ? ideal + distance : ideal - distance;
+    result.append(text::trim(text.substr(0, cut))).append(line_end);
+    text = text::trim(text.substr(cut));
+  }
+  return result.append(text);
+}
+
+// Lines that were broken only to fit the screen are translated as one.
+class SrtFiller {
+ public:
+  explicit SrtFiller(Document& document) : document_(document), lines_(document.lines()) {}
+
+  void fill() {
+    bool in_cue = false;
+    for (Index i = 0; i < std::ssize(lines_); ++i) {
+      const std::string_view line = text::trim(lines_[i]);
+      const bool after_blank = i == 0 || text::trim(lines_[i - 1]).empty();
+      const bool before_times = i + 1 < std::ssize(lines_) && is_times(lines_[i + 1]);
+      if (line.empty() || (is_number(line) && before_times)) continue;
+      if (is_times(line)) {
+        in_cue = true;
+        ++document_.report().translated;
+      } else if (is_number(line) && after_blank) {
+        document_.refuse(i + 2, "expected times, such as 00:01:02,500 --> 00:01:04,000");
+      } else if (!in_cue || starts_like_times(line)) {
+        document_.refuse(i + 1, fmt::format("expected a cue's number and times, not {}",
+                                            formats::excerpt(line)));
+      } else {
+        add(line, i + 1);
+      }
+    }
+    for (std::size_t i = 0; const std::string& translation : document_.translate(units_)) {
+      const auto [old, count] = places_[i++];
+      document_.replace(old, wrapped(text::trim(translation), count, document_.line_end()));
+    }
+  }
+
+ private:
+  void add(std::string_view line, Index number) {
+    constexpr Index kMostJoined = 16;
+    if (units_.empty() || units_.back().line + places_.back().second != number ||
+        places_.back().second == kMostJoined || starts_utterance(line) ||
+        units_.back().text.ends_with(']')) {
+      units_.push_back({std::string(line), number});
+      places_.emplace_back(line, 1);
+      return;
+    }
+    std::string& joined = units_.back().text;
+    if (!text::is_unspaced(text::last_of(joined))) joined += ' ';
+    joined += line;
+    auto& [old, count] = places_.back();
+    old = {old.data(), line.data() + line.size()};
+    ++count;
+  }
+
+  Document& document_;
+  std::vector<std::string_view> lines_;
+  std::vector<Unit> units_;
+  std::vector<std::pair<std::string_view, Index>> places_;  // of each unit, and its lines
+};
+
+}  // namespace
+
+void fill_srt(Document& document) { SrtFiller(document).fill(); }
+
+}  // namespace lesto::documents

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/xml.h"
+
+namespace lesto::formats {
+
+// Follows an XLIFF 1.2 or 2 document down to its units, which are trans-units and segments. A
+// unit's sides lie directly inside it; a source or target anywhere else is a suggestion.
+class XliffOutline {
+ public:
+  // Whether it is a unit's source, seg-source or target.
+  bool is_side(const io::XmlElement& element) const;
+
+  // For any element but those and what they hold.
+  void open(const io::XmlElement& element);
+  void close() { open_.pop_back(); }
+
+  // Of the innermost of those.
+  bool in_unit() const { return open_.back().is_unit; }
+  bool translates() const { return open_.back().translates; }
+  bool preserves_space() const { return open_.back().preserves_space; }
+  // Source and target; either may be empty.
+  const std::vector<std::string>& languages() const { return languages_; }
+
+ private:
+  struct Open {
+    bool is_unit = false;
+    bool translates = true;
+    bool preserves_space = false;
+  };
+
+  std::vector<Open> open_{Open()};
+  std::vector<std::string> languages_{"", ""};
+};
+
+// Of an element within a side, or a TMX segment: whether all that it holds is formatting code, and
+// whether it stands for a line break or a tab.
+bool is_code(const io::XmlElement& element);
+bool is_break(const io::XmlElement& element);
+
+}  // namespace lesto::formats

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/index.h"
+
+namespace lesto::translate {
+
+// Phrases that a hypothesis must have before it may end, in any order, each as whole words.
+class Constraints {
+ public:
+  // Far more than a sentence has; the search's beam grows by as much.
+  static constexpr Index kMostTokens = 64;
+
+  static constexpr float kToll = 10;
+
+  // One way to spell a phrase.
+  struct Form {
+    std::vector<std::int32_t> tokens;
+    bool only_first = false;  // it may only start a hypothesis
+    bool ends_word = true;    // no letter or digit may follow
+    // If not empty, what is written for `tokens`, which are then the model's own word. That costs
+    // kToll, which is about what a model charges for a token that it does not expect at all.
+    std::vector<std::int32_t> written;
+  };
+
+  // How far a hypothesis has come.
+  struct State {
+    std::uint64_t met = 0;   // a bit for each phrase
+    std::int16_t form = -1;  // that it is in the middle of
+    std::int16_t done = 0;   // of that form's tokens
+    std::int16_t stage = 0;  // from 0 to tokens()
+    bool word_ended = false;
+  };
+
+  struct Move {
+    std::int32_t token;
+    State state;
+    const Form* swapped = nullptr;  // if this completes one with something else to write
+  };
+
+  Constraints() = default;
+  // By token, whether it would lengthen the word before it. This must outlive them.
+  explicit Constraints(const std::vector<bool>& lengthens) : lengthens_(&lengthens) {}
+
+  // A phrase that any of these meets. It is passed over if there is no room for it.
+  void add(const std::vector<Form>& forms);
+
+  // A token that may come only as part of a phrase.
+  void ban(std::int32_t token) { banned_.push_back(token); }
+
+  bool empty() const { return forms_.empty(); }
+  Index tokens() const { return tokens_; }
+  Index most_moves() const { return std::ssize(forms_); }
+
+  bool all_met(const State& state) const { return state.stage == tokens_; }
+  // The tokens that start a phrase, or go on with the one that is started.
+  std::vector<Move> moves(const State& state, bool first) const;
+  // After a token of the model's own choosing, if it may come here.
+  std::optional<State> after_other(State state, std::int32_t token) const;
+
+ private:
+  struct Entry {
+    Form form;
+    int phrase;
+    Index longest;  // of the phrase's forms, each of which counts for as many stages
+  };
+
+  Move next_of(State state, Index form) const;
+
+  const std::vector<bool>* lengthens_ = nullptr;
+  std::vector<Entry> forms_;
+  std::vector<std::int32_t> banned_;
+  int phrases_ = 0;
+  Index tokens_ = 0;
+};
+
+}  // namespace lesto::translate

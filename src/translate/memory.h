@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+namespace lesto::translate {
+
+// Translations that people have made, to be reused where the source is the same.
+class Memory {
+ public:
+  struct Match {
+    std::string text;
+    bool disputed = false;  // an earlier pair had another translation
+  };
+
+  // False, and nothing is added, if a side is empty.
+  bool add(std::string_view source, std::string_view target);
+
+  // Spaces round the source do not count, and come back round the target.
+  std::optional<Match> find(std::string_view source) const;
+
+ private:
+  std::unordered_map<std::string, Match> targets_;
+};
+
+}  // namespace lesto::translate

@@ -1,0 +1,425 @@
+"""Catalogues and subtitles are filled in, and all else in them stays."""
+
+import json
+import re
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support.program import lesto, refusal, report, translate, write_lines
+
+PO = r"""# A comment
+msgid ""
+msgstr ""
+"Language: \n"
+"Content-Type: text/plain; charset=CHARSET\n"
+"Plural-Forms: nplurals=INTEGER; plural=EXPRESSION;\n"
+
+#. For translators
+#: a.c:1
+#| msgid "Prima"
+msgctxt "menu"
+msgid "E&sci"
+msgstr ""
+
+#, c-format
+msgid "%d gatto"
+msgid_plural "%d gatti"
+msgstr[0] ""
+msgstr[1] ""
+
+msgid "Fatto."
+msgstr   "Do"  "ne."
+
+#, fuzzy
+msgid ""
+"Dice \"sì\".\n"
+"Piove.\n"
+msgstr ""
+""
+
+#~ msgid "Vecchio"
+#~ msgstr ""
+"""
+PO_FILLED = r"""# A comment
+msgid ""
+msgstr ""
+"Language: en\n"
+"Content-Type: text/plain; charset=UTF-8\n"
+"Plural-Forms: nplurals=2; plural=(n != 1);\n"
+
+#. For translators
+#: a.c:1
+#, fuzzy
+#| msgid "Prima"
+msgctxt "menu"
+msgid "E&sci"
+msgstr "Clo&se"
+
+#, fuzzy, c-format
+msgid "%d gatto"
+msgid_plural "%d gatti"
+msgstr[0] "%d cat"
+msgstr[1] "%d cats"
+
+msgid "Fatto."
+msgstr   "Do"  "ne."
+
+#, fuzzy
+msgid ""
+"Dice \"sì\".\n"
+"Piove.\n"
+msgstr ""
+"He says \"\\é\".\n"
+"Rain & <hail>.\n"
+
+#~ msgid "Vecchio"
+#~ msgstr ""
+"""
+XLIFF_1 = """<?xml version="1.0" encoding="UTF-8"?>
+<xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2">
+<file source-language="it" target-language="en"><body>
+ <trans-unit id="1" approved='yes'>
+  <source xml:lang="it"><g id="1">Piove.</g></source><!-- a comment -->
+  <alt-trans><target>No</target></alt-trans>
+ </trans-unit>
+ <trans-unit id="2"><source>Esci</source><target state='new' x="a>b"/></trans-unit>
+ <trans-unit id="3"><source>Esci</source><target state="new">Esci</target></trans-unit>
+ <trans-unit id="4"><source>Esci</source><target state="new">Go</target></trans-unit>
+ <group translate="no"><trans-unit id="5"><source>Esci</source></trans-unit></group>
+ <trans-unit id="6"><source><![CDATA[Esci]]><x id="1" ctype="lb"/><mrk mtype="protected">Esci</mrk></source></trans-unit>
+ <trans-unit id="7"><source>Sì. Esci</source>
+  <seg-source><mrk mtype="seg" mid="1">Sì.</mrk> <mrk mtype="seg" mid="2">Esci</mrk></seg-source>
+  <target><mrk mtype="seg" mid="1">Yes.</mrk> <mrk mtype="seg" mid="2"/></target>
+ </trans-unit>
+</body></file></xliff>"""  # noqa: E501
+REVIEW = 'state="needs-review-translation"'
+RAIN = "Rain &amp; &lt;hail&gt;."
+XLIFF_1_FILLED = (
+    XLIFF_1.replace("'yes'", '"no"')
+    .replace("</source><!--", f'</source>\n  <target {REVIEW}><g id="1">{RAIN}</g></target><!--')
+    .replace("""<target state='new' x="a>b"/>""", f'<target {REVIEW} x="a>b">Close</target>')
+    .replace('<target state="new">Esci', f"<target {REVIEW}>Close")
+    .replace(
+        "</mrk></source>",
+        f'</mrk></source><target {REVIEW}>Close<x id="1" ctype="lb"/>'
+        '<mrk mtype="protected">Esci</mrk></target>',
+    )
+    .replace("<target><mrk", f"<target {REVIEW}><mrk")
+    .replace('mid="2"/>', 'mid="2">Close</mrk>')
+)
+XLIFF_2 = """<x:xliff xmlns:x="urn:oasis:names:tc:xliff:document:2.0" version="2.0" srcLang="it">
+<x:file id="f"><x:unit id="1">
+<x:segment state="initial"><x:source><x:pc id="1">Piove.</x:pc></x:source></x:segment>
+<x:ignorable><x:source> </x:source></x:ignorable>
+<x:segment><x:source><x:sm id="m" translate="no"/>Esci<x:em startRef="m"/></x:source></x:segment>
+</x:unit></x:file></x:xliff>
+"""
+TRANSLATED = 'state="translated" subState="lesto:needs-review"'
+XLIFF_2_FILLED = (
+    XLIFF_2.replace('srcLang="it"', 'srcLang="it" trgLang="en"')
+    .replace('state="initial"', TRANSLATED)
+    .replace("<x:segment>", f"<x:segment {TRANSLATED}>")
+    .replace("pc></x:source>", f'pc></x:source><x:target><x:pc id="1">{RAIN}</x:pc></x:target>')
+    .replace(
+        '"m"/></x:source>',
+        '"m"/></x:source><x:target>'
+        '<x:sm id="m" translate="no"/>Esci<x:em startRef="m"/></x:target>',
+    )
+)
+SRT = """1
+00:00:01,000 --> 00:00:02,500 X1:10 X2:20
+{\\an8}<i>Ho visto il tuo
+gatto ieri.</i>
+
+2
+00:00:03,000 --> 00:00:04,000
+- Esci
+- Piove.
+
+
+7
+00:00:05,000 --> 00:00:06,000
+1984
+"""
+SRT_FILLED = (
+    SRT.replace("Ho visto il tuo\ngatto ieri.", "I saw your cat\nonly yesterday.")
+    .replace("Esci", "Close")
+    .replace("Piove.", "Rain & <hail>.")
+)
+DOCUMENTS = {"a.po": PO, "1.xlf": XLIFF_1, "2.xlf": XLIFF_2, "a.srt": SRT}
+FILLED = {"a.po": PO_FILLED, "1.xlf": XLIFF_1_FILLED, "2.xlf": XLIFF_2_FILLED, "a.srt": SRT_FILLED}
+MEMORY = {
+    "Esci": "Close",
+    "%d gatto": "%d cat",
+    "%d gatti": "%d cats",
+    "Un gatto": "One cat",
+    'Dice "sì".': 'He says "\\é".',
+    "Piove.": "Rain & <hail>.",
+    "Ho visto il tuo gatto ieri.": "I saw your cat only yesterday.",
+    "Est": "東",
+    "Ricerca": "R&D",
+    "L'ho {0}": "It's {0}",
+    "Uno due": "One two",
+    "Ho %s e %d.": "I have %d and %s.",
+}
+
+
+@pytest.fixture(scope="module")
+def fill(model, tmp_path_factory):
+    """Translates bytes in place. A memory plays the model, wherever it has the text."""
+    folder = tmp_path_factory.mktemp("documents")
+    memory = write_lines(folder / "memory.jsonl", map(json.dumps, MEMORY.items()))
+
+    def run(name, content, *flags, status=0):
+        path = folder / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        words = ["translate", model, "-i", path, "-o", path, "--memory", memory, *flags]
+        run.errors = lesto(*words, status=status).stderr
+        assert not list(folder.glob(".lesto-*"))
+        return path.read_bytes()
+
+    return run
+
+
+def check_po(content):
+    flags = ["msgfmt", "--check-format", "--use-fuzzy", "-o", "/dev/null", "-"]
+    done = subprocess.run(flags, input=content, capture_output=True)
+    assert done.returncode == 0, done.stderr
+
+
+def local(element):
+    return element.tag.rpartition("}")[2]
+
+
+def sides(content):
+    """The source and the target, or None, of each unit."""
+    units = (
+        e for e in ElementTree.fromstring(content).iter() if local(e) in ("trans-unit", "segment")
+    )
+    named = ({local(child): child for child in unit} for unit in units)
+    return [(unit["source"], unit.get("target")) for unit in named]
+
+
+def inline_tags(side):
+    return [(local(element), element.attrib) for element in side.iter() if element is not side]
+
+
+@pytest.mark.parametrize("name", DOCUMENTS)
+@pytest.mark.parametrize(
+    ("end", "encoding"),
+    [("\n", "utf-8"), ("\r\n", "utf-8-sig"), ("\r", "utf-8"), ("\r\n", "utf-16")],
+)
+def test_a_document_is_filled_in_as_it_was_saved(fill, name, end, encoding):
+    given, wanted = (text[name].replace("\n", end).encode(encoding) for text in (DOCUMENTS, FILLED))
+    assert fill(name.upper(), given) == wanted
+    assert name == "a.srt" or fill(name, wanted) == wanted
+
+
+def test_plural_forms_follow_the_language(fill):
+    entry = '#, c-format\nmsgid "Un gatto"\nmsgid_plural "%d gatti"\nmsgstr[0] ""\nmsgstr[1] ""\n'
+    for language, forms in [
+        ("de", ["One cat", "%d cats"]),
+        ("ja", ["%d cats"]),
+        ("ru_RU", ["%d cats"] * 3),  # its first form serves 21 too
+        ("ar", ["%d cats", "One cat", *["%d cats"] * 4]),
+    ]:
+        header = f'msgid ""\nmsgstr "Language: {language}\\n"\n'
+        header += '"Content-Type: text/plain; charset=UTF-8\\n"\n\n'
+        got = fill("a.po", header + entry)
+        assert re.findall(r'msgstr\[\d\] "(.*)"', got.decode()) == forms
+        assert f"its target language is {language}" in fill.errors
+        check_po(got)
+    assert fill("a.po", entry.replace('[0] ""', '[0] "Mine"')).endswith(
+        b'"Mine"\nmsgstr[1] "%d cats"\n'
+    )
+
+
+def test_a_translation_that_would_crash_a_program_is_left_out(fill):
+    entry = b'\n#, c-format\nmsgid "Ho %s e %d."\nmsgstr ""\n'
+    assert fill("a.po", entry) == entry
+    assert "line 3: its translation changed a placeholder" in fill.errors
+
+
+@pytest.mark.parametrize(
+    ("flag", "source", "wanted"),
+    [
+        ("java-format", "L''ho {0}", "It''s {0}"),
+        ("no-c-format", "&Ricerca", "&R&&D"),
+        ("no-c-format", "Uno\\ndue", "\\n"),
+        ("lisp-format", "Il file ~a ha ~d righe~%", "~a.*~d.*~%"),
+        ("c-format", "Ho %<PRIu64> libri e %Id gatti", "%<PRIu64>.*%Id"),
+        ("qt-plural-format", "Ho %Ln libri", "%Ln"),
+        ("no-c-format", "Ho %#@files@ qui", "%#@files@"),
+    ],
+)
+def test_each_kind_of_message_keeps_its_syntax(fill, flag, source, wanted):
+    got = fill("a.po", f'#, {flag}\nmsgid "{source}"\nmsgstr ""\n')
+    assert re.search(
+        wanted.replace("\\", "\\\\").replace("{", "\\{"), got.decode().split("msgstr")[1]
+    )
+    check_po(got)
+
+
+def test_xliff_keeps_line_breaks_but_not_its_layout_and_offers_a_match_without_tags(fill):
+    units = [
+        "<source>Esci&#10;Esci</source>",
+        "<source>Uno\n    due</source>",
+        '<source>Esci<x/></source><target state="new"><x/></target>',
+        "<source>Uno <g>due</g></source>",
+    ]
+    document = "".join(f"<trans-unit>{unit}</trans-unit>" for unit in units)
+    targets = [target.text for _, target in sides(fill("a.xlf", f"<xliff>{document}</xliff>"))]
+    assert targets[:2] == ["Close\nClose", "One two"]
+    assert targets[2]
+    assert "line 2: the memory has this without its tags, as 'One two'" in fill.errors
+
+
+def test_the_inputs_encoding_is_not_the_memorys(fill):
+    cue = "1\n0:0:1,0 --> 0:0:2,0\n{}\n"
+    got = fill("a.srt", cue.format('Dice "sì".').encode("latin-1"), "--encoding", "latin1")
+    assert got.decode("latin-1") == cue.format(MEMORY['Dice "sì".'])
+
+
+def test_an_encoding_stays_unless_it_cannot_hold_the_translation(fill):
+    po = 'msgid ""\nmsgstr "Content-Type: text/plain; charset={}\\n"\n\n'
+    po += '# è\n{}msgid "{}"\nmsgstr "{}"\n'
+    xml = '<?xml version="1.0" encoding="{}"?><xliff><trans-unit id="è"><source>{}</source>{}'
+    xml += "</trans-unit></xliff>"
+    for source, encoding in [("Esci", "ISO-8859-1"), ("Est", "UTF-8")]:
+        got = fill("a.po", po.format("ISO-8859-1", "", source, "").encode("latin-1"))
+        assert got.decode(encoding) == po.format(encoding, "#, fuzzy\n", source, MEMORY[source])
+        assert ("now UTF-8" in fill.errors) == (encoding == "UTF-8")
+        assert "Translated 1, and left 0" in fill.errors
+        got = fill("a.xlf", xml.format("ISO-8859-1", source, "").encode("latin-1"))
+        target = f"<target {REVIEW}>{MEMORY[source]}</target>"
+        assert got.decode(encoding) == xml.format(encoding, source, target)
+
+
+def test_what_xml_forbids_and_real_files_have_keeps_its_bytes(fill):
+    unit = (
+        "\n <xliff><note>\x01&#2;&a;</note><trans-unit><source>Esci</source>{}</trans-unit></xliff>"
+    )
+    assert fill("a.xlf", unit.format("")).decode() == unit.format(
+        f"<target {REVIEW}>Close</target>"
+    )
+
+
+@settings(max_examples=15)
+@given(
+    st.lists(
+        st.recursive(
+            st.sampled_from(
+                [
+                    "Il cane corre.",
+                    " e ",
+                    "%s",
+                    "&lt;b&gt;",
+                    "&lt;/c0-1&gt;",
+                    "&amp;",
+                    "\n  ",
+                    "`",
+                    "{",
+                    "}",
+                ]
+            )
+            | st.sampled_from(
+                ['<x id="1"/>', "<ph>&lt;br&gt;</ph>", "<bpt>a</bpt>", "<ept>b</ept>"]
+            ),
+            lambda inner: st.lists(inner, min_size=1).map(lambda some: f"<g>{''.join(some)}</g>"),
+            max_leaves=8,
+        ),
+        min_size=10,
+    )
+)
+def test_the_model_keeps_any_inline_tags(fill, sources):
+    units = "".join(f"<trans-unit><source>Sì {text}</source></trans-unit>" for text in sources)
+    for source, target in sides(fill("a.xlf", f"<xliff>{units}</xliff>")):
+        assert inline_tags(target) == inline_tags(source)
+
+
+def test_subtitles_are_translated_a_cue_at_a_time(model, fill):
+    got = fill("a.srt", "1\n0:0:1,0 --> 0:0:2,0\nNon so dove\nabita tua sorella.\n").decode()
+    _, _, first, second = got.splitlines()
+    assert [f"{first} {second}"] == translate(model, ["Non so dove abita tua sorella."])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "line"),
+    [
+        ("a.po", 'msgid "a"\nmsgstr ""\n\nmsgid "b\nmsgstr ""\n', 4),
+        ("a.po", 'msgid "a"\nmsgstr ""\n<<<<<<< HEAD\n', 3),
+        ("a.po", 'msgid "a"\n\nmsgid "b"\nmsgstr ""\n', 1),
+        ("a.po", '\nmsgstr "a"\n', 2),
+        ("a.po", 'msgid "a"\nmsgstr ""\nmsgstr ""\n', 3),
+        ("a.po", 'msgid "a"\nmsgstr ""\nmsgid_plural "b"\n', 3),
+        ("a.po", 'msgid "a"\nmsgid_plural "b"\nmsgstr ""\n', 3),
+        ("a.po", 'msgid "a"\nmsgstr ""\n\nmsgctxt "b"\n', 4),
+        ("a.po", b'msgid "a"\nmsgstr "\xe8"\n', 2),
+        ("a.xlf", "\n\n<xliff>\n<trans-unit><source>a</trans-unit></xliff>", 4),
+        ("a.xlf", "<xliff>\n<trans-unit><source>a</source></trans-unit>\n", 3),
+        ("a.xlf", "<xliff>\n<trans-unit><target/></trans-unit></xliff>", 2),
+        ("a.xlf", "<tmx/>", 1),
+        ("a.xlf", "<xliff>" + "<g>" * 300, 1),
+        ("a.srt", "Ciao.\n", 1),
+        ("a.srt", SRT.replace("00:00:03,000 -->", "00:00:03,000 ->"), 7),
+        ("a.srt", SRT.replace("\n2\n00:00:03,000 -->", "2\n00:00:03,000 ->"), 6),
+        ("a.srt", SRT + "\n8\n", 17),
+    ],
+)
+def test_a_malformed_document_names_its_line_and_is_left_alone(fill, name, content, line):
+    content = content.encode() if isinstance(content, str) else content
+    assert fill(name, content, status=1) == content
+    assert f"{name}, line {line}: " in fill.errors
+
+
+def test_the_output_may_be_a_link_a_pipe_or_out_of_reach(model, tmp_path):
+    source = write_lines(tmp_path / "a.pot", ['msgid "Piove."', 'msgstr ""'])
+    real, link = write_lines(tmp_path / "real.po", ["old"]), tmp_path / "link.po"
+    real.chmod(0o600)
+    link.symlink_to(real)
+    flags = ["translate", model, "-i", source]
+    assert report(*flags, "-o", link) == {"translated": 1, "kept": 0, "warnings": 0}
+    assert (link.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o600)
+    assert lesto(*flags).stdout == real.read_text()
+    assert "No such file" in refusal(*flags, "-o", tmp_path / "absent/a.po")
+    assert "No space left" in refusal(*flags, "-o", "/dev/full")
+    for wrong in (["--raw"], ["--nbest", 2], ["--json"]):
+        assert wrong[0] in refusal(*flags, *wrong, status=2)
+
+
+def test_real_catalogues(shared, fill):
+    files = sorted((shared / "data/formats").glob("*.po"))
+    assert files
+    for file in files:
+        original = file.read_bytes()
+        # Each entry with an id, less its translations; and those that have all of theirs.
+        emptied = re.sub(
+            rb'(?<!msgid "")(?<!msgid ""\r)\n(msgstr\S*) ".*"(\r?\n".*")*', rb'\n\1 ""', original
+        )
+        filled = fill("a.po", emptied)
+        check_po(filled)
+        assert "left out" not in fill.errors
+        assert fill("a.po", filled) == filled
+        assert "Translated 0," in fill.errors
+        entries = re.split(rb"(?<=\n)(?=\r?\n)", original)
+        whole = b"".join(e for e in entries if not re.search(rb'msgstr\S* ""\r?\n(?!")', e))
+        assert fill("a.po", whole) == whole
+
+
+def test_real_xliff(shared, fill):
+    files = sorted((shared / "data/formats").glob("*.xlf"))
+    assert files
+    for file in files:
+        original = file.read_bytes()
+        complete = all(target is not None for _, target in sides(original))
+        assert (fill("a.xlf", original) == original) == complete
+        emptied = re.sub(rb"<target[ >].*?</target>", b"", original, flags=re.DOTALL)
+        filled = fill("a.xlf", emptied)
+        assert fill("a.xlf", filled) == filled
+        units = sides(filled)
+        assert sum(target is None for _, target in units) == (file.name == "en-ca.xlf")
+        assert all(t is None or inline_tags(t) == inline_tags(s) for s, t in units)
