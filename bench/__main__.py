@@ -8,6 +8,7 @@ from bench import (
     glossary,
     histograms,
     kernel_matrices,
+    parts,
     products,
     quality,
     ranks,
@@ -18,6 +19,7 @@ from bench.measure import lesto
 
 SUITES = {
     "train": training.speed,
+    "parts": parts.compare,
     "quality": quality.compare,
     "ranks": ranks.compare,
     "corpus": corpora.prepare,

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from bench.measure import PROGRAM, lesto, table
-from bench.quality import TEST, TRAIN
+from bench.training import CORPUS, TEST, TRAIN
 
 TERMS = 200
 ROUNDS = 7
@@ -56,7 +56,7 @@ def compare() -> str:
         return f"Skipped what needs {TEST[0].parent}."
     with tempfile.TemporaryDirectory() as name:
         model = Path(name, "model")
-        lesto("train", "--src", TRAIN[0], "--tgt", TRAIN[1], "--minutes", 1, "--out", model)
+        lesto("train", *CORPUS, "--minutes", 1, "--out", model)
         return measure(model, Path(name))
 
 

@@ -12,6 +12,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAM = Path(os.environ.get("LESTO", ROOT / "build/lesto"))
+CORES = len(os.sched_getaffinity(0))
 # Data and peers that may not be distributed with Lesto.
 SHARED = ROOT.parent / "shared"
 

@@ -16,7 +16,8 @@ def _text(x: float, y: float, text: object, anchor: str = "middle", colour: str 
 
 def bleu_against_minutes(curves: dict[str, Curve]) -> str:
     """Minutes are on a logarithmic scale."""
-    minutes, scores = zip(*(point for curve in curves.values() for point in curve), strict=True)
+    minutes = [time for curve in curves.values() for time, _ in curve]
+    scores = [score for curve in curves.values() for _, score in curve]
     first, last = math.log(min(minutes) / 1.2), math.log(max(minutes) * 1.2)
     low, high = 5 * math.floor(min(scores) / 5), 5 * math.ceil(max(scores) / 5)
 

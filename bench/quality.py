@@ -1,6 +1,5 @@
 """Time to a good model, beside PyTorch. It takes an hour on two cores."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -8,14 +7,11 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.measure import PROGRAM, ROOT, lesto, table
+from bench.measure import CORES, PROGRAM, ROOT, lesto, table
 from bench.plot import bleu_against_minutes
-from bench.training import MULTI30K, PEER, peer
+from bench.training import CORPUS, MULTI30K, PEER, TEST, TRAIN, peer
 
 PLOT = ROOT / "docs/time-to-quality.svg"
-TRAIN = (MULTI30K / "train.de", MULTI30K / "train.en")
-TEST = (MULTI30K / "test.de", MULTI30K / "test.en")
-CORES = len(os.sched_getaffinity(0))
 
 
 @dataclass
@@ -46,8 +42,7 @@ def ours(minutes: float) -> Point:
     """Timed from the start of the command to its end."""
     with tempfile.TemporaryDirectory() as model:
         start = time.monotonic()
-        corpus = ["--src", TRAIN[0], "--tgt", TRAIN[1]]
-        steps = lesto("train", *corpus, "--minutes", minutes, "--out", model).report["steps"]
+        steps = lesto("train", *CORPUS, "--minutes", minutes, "--out", model).report["steps"]
         taken = (time.monotonic() - start) / 60
         greedy, beam = bleu(model, 1), bleu(model, 4)
         card = Path(model, "README.md").read_text().splitlines()

@@ -5,7 +5,7 @@ import tempfile
 from statistics import median
 
 from bench.measure import PROGRAM, run, table
-from bench.training import MULTI30K, ROUNDS
+from bench.training import CORPUS, ROUNDS
 
 TOKENS = 2048
 # Bytes a second for each rank, and seconds for each message that a rank sends.
@@ -14,16 +14,16 @@ NETWORKS = {"10 Gb/s": (1.0e9, 10e-6), "100 Gb/s": (10e9, 2e-6)}
 
 def _train(*launcher: object) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
-        corpus = ["--src", MULTI30K / "train.de", "--tgt", MULTI30K / "train.en"]
         flags = (
             f"--preset small --vocab 8000 --batch-tokens {TOKENS} --steps 50 --dropout 0".split()
         )
+        flags += ["--optimizer", "adam"]
         threads = ["--threads", 1 if launcher else 2, "--device", "cpu"]
         return run(
             *launcher,
             PROGRAM,
             "train",
-            *corpus,
+            *CORPUS,
             *flags,
             *threads,
             "--out",

@@ -10,6 +10,9 @@ from bench.measure import SHARED, Run, lesto, run, table
 
 PEER = SHARED / "peers/torch_peer.py"
 MULTI30K = SHARED / "data/multi30k"
+TRAIN = (MULTI30K / "train.de", MULTI30K / "train.en")
+TEST = (MULTI30K / "test.de", MULTI30K / "test.en")
+CORPUS = ("--src", TRAIN[0], "--tgt", TRAIN[1])
 SHAPES = {"micro": "32,8,256,6", "small": "256,4,1024,3", "base": "512,8,2048,6"}
 ROUNDS = 3
 
@@ -40,9 +43,8 @@ CASES = [
 
 
 def train_on_multi30k(out: Path, *flags: object) -> Run:
-    corpus = ["--src", MULTI30K / "train.de", "--tgt", MULTI30K / "train.en"]
     recipe = ["--batch-tokens", 2048, "--optimizer", "adam", "--dropout", 0.1]  # the peer's
-    return lesto("train", *corpus, *recipe, "--out", out, *flags)
+    return lesto("train", *CORPUS, *recipe, "--out", out, *flags)
 
 
 def ours(case: Case, precision: str) -> Run:
@@ -60,8 +62,7 @@ def peer(precision: str, *flags: object) -> Run:
 
 
 def theirs(case: Case, precision: str) -> Run:
-    corpus = ["--train", MULTI30K / "train.de", MULTI30K / "train.en"]
-    data = ["--dense", f"8,{case.length}"] if case.length else corpus
+    data = ["--dense", f"8,{case.length}"] if case.length else ["--train", *TRAIN]
     return peer(precision, "--shape", SHAPES[case.preset], *data, *case.flags())
 
 

@@ -1,7 +1,6 @@
 """Translation in int8, beside CTranslate2, which runs in a process of its own: this module's."""
 
 import json
-import os
 import shutil
 import sys
 import tempfile
@@ -10,11 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from bench.measure import Run, lesto, run, table
-from bench.training import MULTI30K, train_on_multi30k
+from bench.measure import CORES, Run, lesto, run, table
+from bench.training import MULTI30K, TEST, train_on_multi30k
 
-SOURCE, REFERENCE = MULTI30K / "test.de", MULTI30K / "test.en"
-CORES = len(os.sched_getaffinity(0))
+SOURCE, REFERENCE = TEST
 ROUNDS = 3
 SINGLES = 50
 

@@ -153,7 +153,7 @@ void add_shape_flags(CLI::App& command, training::ShapeOptions& options) {
 }
 
 void add_dropout_flags(CLI::App& command, training::DropoutOptions& dropout) {
-  command.add_option("--dropout", dropout.outer, "On embeddings and residual branches (0.1)")
+  command.add_option("--dropout", dropout.outer, "On embeddings and residual branches")
       ->transform(real_number(0, 0.99));
   command
       .add_option("--inner-dropout", dropout.inner,

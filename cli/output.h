@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <string>
 
-#include "train/run_log.h"
+#include "train/json.h"
 
 namespace lesto::cli {
 

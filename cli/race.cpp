@@ -53,8 +53,7 @@ void Results::add(const Json& row) {
       line += fmt::format("{:<28}", value.get<std::string>());
     } else {
       header += fmt::format("{:>16}", item.key());
-      line += value.is_null() ? fmt::format("{:>16}", "-")
-                              : fmt::format("{:16.2f}", value.get<double>());
+      line += fmt::format("{:16.2f}", value.get<double>());
     }
   }
   if (!as_json_) output_.write((json_["rows"].empty() ? header + '\n' : "") + line + '\n');

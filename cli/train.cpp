@@ -83,16 +83,16 @@ std::string report_text(const training::Report& report, const training::Options&
 }
 
 void run(TrainFlags& flags) {
+  training::Options& options = flags.options;
   std::signal(SIGPIPE, SIG_IGN);  // Ctrl-C ends a `tee` at once, and the model is yet to be saved
-  if (flags.options.device.precision == Precision::int8) {
+  if (options.device.precision == Precision::int8) {
     throw CLI::ValidationError("--precision int8 is for translating; train in f32 or bf16");
   }
-  flags.options.languages = flags.corpus.languages;
+  options.languages = flags.corpus.languages;
   flags.valid.encoding = flags.corpus.files.encoding;
   // The presets that the corpus may choose differ in width and heads; this one fits the most flags.
-  architecture_from_flags(flags.options.shape, flags.options.shape.width ? "small" : "base",
+  architecture_from_flags(options.shape, options.shape.width ? "small" : "base",
                           text::kSmallestVocabulary);
-  training::Options& options = flags.options;
   options.ranks = joined_ranks = dist::Ranks::join();
   options.seat = dist::take_seat(options.ranks);
   if (options.device.threads == 0) options.device.threads = options.seat.threads;
@@ -101,14 +101,14 @@ void run(TrainFlags& flags) {
     return training::follow(flags.corpus.required(), flags.valid, options,
                             {.interrupted = interrupted});
   training::Report report = run_training(flags);
-  if (!flags.options.profile) report.profile.reset();
+  if (!options.profile) report.profile.reset();
 
   Output output;
   if (report.profile) output.write(profile_table(*report.profile));
   if (flags.output.json) {
     output.write_json(training::report_json(report));
   } else {
-    output.write(report_text(report, flags.options));
+    output.write(report_text(report, options));
   }
   // Another rank may have had the signal.
   if (report.stopped == "interrupted")

@@ -93,14 +93,13 @@ void run(const TranslateFlags& flags) {
   device.long_job = std::filesystem::file_size(flags.input, not_a_file) > 1 << 20 && !not_a_file;
   translate::Translator translator(flags.model, device);
   check_nbest(flags.options.beam.value_or(translator.generation().beam));
-  if (const auto warning = text::contradiction(flags.options.languages, translator.languages());
-      warning && !flags.output.quiet) {
-    tell(fmt::format("lesto: {}\n", *warning));
-  }
+  const auto warn = [&](const std::string& warning) {
+    if (!flags.output.quiet) tell(fmt::format("lesto: {}\n", warning));
+  };
+  if (const auto warning = text::contradiction(flags.options.languages, translator.languages()))
+    warn(*warning);
 
-  documents::Job job{translator, flags.options, flags.encoding, [&](const std::string& warning) {
-                       if (!flags.output.quiet) tell(fmt::format("lesto: {}\n", warning));
-                     }};
+  documents::Job job{translator, flags.options, flags.encoding, warn};
   const CorpusFlags references{.languages = flags.options.languages};
   documents::read_references({.data = flags.glossary}, {.data = flags.memory},
                              references.settings(flags.output, translator.languages()),

@@ -117,8 +117,7 @@ void PairSums<T>::take_roots(const View& sums, Index row, Index col) const {
 }
 
 template <class T>
-void PairSums<T>::sweep(Range rows, Range cols, const decltype(BlockedProduct::finish)& finish,
-                        ConstView touched) const {
+void PairSums<T>::sweep(Range rows, Range cols, const Finish& finish, ConstView touched) const {
   const auto finish_strip = [&](const View& sums, Index row, Index col) {
     if (function_.rooted) take_roots(sums, row, col);
     finish(sums, row, col);

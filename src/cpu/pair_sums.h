@@ -22,8 +22,7 @@ class PairSums {
 
   // Calls finish(sums, row, col) for each strip of each block of a row of blocks, from left to
   // right.
-  void sweep(Range rows, Range cols, const decltype(BlockedProduct::finish)& finish,
-             ConstView touched = {}) const;
+  void sweep(Range rows, Range cols, const Finish& finish, ConstView touched = {}) const;
 
   // As they are summed.
   MatrixView<const T> x() const { return x_; }

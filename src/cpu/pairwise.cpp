@@ -56,8 +56,7 @@ void Pairwise<T>::kernel_matrix(MatrixView<T> out, const detail::KernelRow<T>& r
   const MatrixView<const T> right = with_contiguous_rows(y, y_copy);
   const bool mirrored = symmetric && same_view(x, y);
   fill_blocks(context, out, mirrored, [&](Range rows, Range cols) {
-    const Index together =
-        std::max<Index>(1, Context::chunk_rows(x.cols));  // rows of y that stay in L2
+    const Index together = Context::chunk_rows(x.cols);  // rows of y that stay in L2
     for (Index col = cols.first; col < cols.end(); col += together) {
       for (Index i = rows.first; i < rows.end(); ++i) {
         const Index first = mirrored ? std::max(col, i) : col;

@@ -31,11 +31,9 @@ ops::Operand part_of(const ops::Operand& x, Range rows, Range cols) {
 class PackedLayout {
  public:
   PackedLayout(const Multiplier& multiplier, const ops::Operand& b)
-      : PackedLayout(multiplier, b.rows(), b.cols()) {}
-  PackedLayout(const Multiplier& multiplier, Index depth, Index cols)
-      : depth_(depth),
+      : depth_(b.rows()),
         block_depth_(kBlockSteps * multiplier.values_per_step()),
-        padded_cols_(multiplier.padded(cols)),
+        padded_cols_(multiplier.padded(b.cols())),
         multiplier_(multiplier) {}
 
   Index bytes() const {

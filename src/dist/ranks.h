@@ -16,8 +16,8 @@ struct Launch {
 };
 Launch launch();
 
-// The processes that train one model; by default, this one alone. But for the first three, every
-// call must be made by all of them.
+// The processes that train one model; by default, this one alone. But for rank(), size() and
+// leads(), every call must be made by all of them.
 class Ranks {
  public:
   // Those that the launcher started. Throws, saying what to do, if they cannot be reached.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/tally.h"
 #include "text/language_tags.h"
 
 namespace lesto::documents {
@@ -24,15 +25,13 @@ std::vector<std::string_view> Document::lines() const {
   return all;
 }
 
-std::string Document::place(Index line) const {
-  return line > 0 ? fmt::format("{}, line {}", name_, line) : name_;
+void Document::refuse(Index line, std::string_view why) const {
+  fail("{}: {}", formats::place_of(name_, line), why);
 }
-
-void Document::refuse(Index line, std::string_view why) const { fail("{}: {}", place(line), why); }
 
 void Document::warn(Index line, std::string_view why) {
   ++report_.warnings;
-  job_.warn(fmt::format("{}: {}", place(line), why));
+  job_.warn(fmt::format("{}: {}", formats::place_of(name_, line), why));
 }
 
 std::string Document::settle_languages(const std::string& source, const std::string& target) {

@@ -44,7 +44,9 @@ class Document {
   // Takes in the languages that the file names, either of which may be empty. Returns the target's,
   // by the file, the options or the model, if any knows.
   std::string settle_languages(const std::string& source, const std::string& target);
-  const translate::Memory* memory() const { return job_.options.memory.get(); }
+  std::optional<translate::Memory::Match> recall(std::string_view source) const {
+    return job_.options.memory ? job_.options.memory->find(source) : std::nullopt;
+  }
   std::vector<std::string> translate(std::span<const Unit> units);
 
   // `old` lies in text(), and overlaps no other. An empty one is a place to insert.
@@ -54,8 +56,6 @@ class Document {
   FileReport& report() { return report_; }
 
  private:
-  std::string place(Index line) const;
-
   std::string name_;
   std::string text_;
   Job job_;

@@ -12,6 +12,7 @@ bool same_directives(std::string_view a, std::string_view b);
 // The & or _ that marks a menu's key, as in E&xit. A model is given the label without it.
 class Accelerator {
  public:
+  Accelerator() = default;
   // Takes it out of `label`, if that has just one.
   explicit Accelerator(std::string& label);
 

@@ -95,9 +95,8 @@ class PoFile {
     for_each_gap(plurals, [&](PoEntry& entry, const std::string& source, std::string&) {
       units.push_back(
           {doubles_apostrophes(entry) ? text::replace_all(source, "''", "'") : source, entry.line});
-      std::string as_it_is;
-      const bool known = document_.memory() != nullptr && document_.memory()->find(source);
-      accelerators.emplace_back(known ? as_it_is : units.back().text);
+      accelerators.push_back(document_.recall(source) ? Accelerator()
+                                                      : Accelerator(units.back().text));
     });
     std::vector<std::string> translations = document_.translate(units);
     std::size_t next = 0;

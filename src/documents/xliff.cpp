@@ -172,8 +172,7 @@ class XliffFile final : public io::XmlHandler {
 
   // A memory has no inline elements, so it cannot say where those within a sentence would go.
   void offer_memory(const InlineText& source, std::string_view translation, Index line) {
-    const auto known =
-        document_.memory() == nullptr ? std::nullopt : document_.memory()->find(source.plain());
+    const auto known = document_.recall(source.plain());
     if (!known || translation.find(text::trim(known->text)) != std::string_view::npos) return;
     document_.warn(line, fmt::format("the memory has this without its tags, as {}",
                                      formats::excerpt(known->text)));

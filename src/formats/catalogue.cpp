@@ -35,7 +35,7 @@ void Catalogue::read_header(std::string_view header) {
   std::string source = header_field(header, "X-Source-Language");
   const std::string target = header_field(header, "Language");
   // With nothing else to go by, gettext's ids are English.
-  const bool wants_english = reading_.fit(0, "en") + reading_.fit(1, "en") > 0;
+  const bool wants_english = reading_.wants("en");
   if (source == "C") source.clear();
   if (source.empty() &&
       (reading_.has_languages() ? target.empty() && wants_english : !target.starts_with("en")))

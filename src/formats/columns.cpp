@@ -50,8 +50,7 @@ std::string language_in(std::string_view name, Reading& reading) {
       rest == "note" || rest == "url") {
     if (std::max(reading.fit(0, tag), reading.fit(1, tag)) < 3) return {};
   }
-  const bool wanted = reading.fit(0, tag) + reading.fit(1, tag) > 0;
-  return wanted || reading.parsed(tag).well_known() ? tag : "";
+  return reading.wants(tag) || reading.parsed(tag).well_known() ? tag : "";
 }
 
 using RoleColumns = std::array<std::optional<std::size_t>, 2>;
@@ -69,8 +68,15 @@ RoleColumns role_columns(std::span<const std::string> names, const Roles& roles)
     for (const std::string_view role : roles[side])
       columns[side] = columns[side] ? columns[side] : find(role);
   }
-  if (&roles == &kTextRoles && columns[1] == find("target") && columns[1] && find("source"))
-    columns[0] = find("source");
+  return columns;
+}
+
+// A column named "target" goes with one named "source", whatever else could be a source.
+RoleColumns text_roles(std::span<const std::string> names) {
+  RoleColumns columns = role_columns(names, kTextRoles);
+  const auto source = std::ranges::find(names, "source", squeezed);
+  if (columns[1] && squeezed(names[*columns[1]]) == "target" && source != names.end())
+    columns[0] = source - names.begin();
   return columns;
 }
 
@@ -81,7 +87,7 @@ std::optional<Sides> text_columns(std::span<const std::string> names, Reading& r
   std::array<std::optional<std::size_t>, 2> wanted;
   for (std::size_t i = 0; i < names.size(); ++i) {
     std::string tag = language_in(names[i], reading);
-    const bool asked = reading.fit(0, tag) + reading.fit(1, tag) > 0;
+    const bool asked = reading.wants(tag);
     const std::string plain = squeezed(names[i]);
     const bool counter = names.size() > 2 && (plain == "id" || plain == "no" || plain == "nr");
     if (tag.empty() || (counter && !asked)) continue;
@@ -91,7 +97,7 @@ std::optional<Sides> text_columns(std::span<const std::string> names, Reading& r
     tags.push_back(std::move(tag));
     columns.push_back(i);
   }
-  const auto [source, target] = role_columns(names, kTextRoles);
+  const auto [source, target] = text_roles(names);
   const auto by_language = [&]() -> std::optional<Sides> {
     const std::optional<Sides> picked = reading.pick(tags);
     if (!picked) return std::nullopt;

@@ -20,8 +20,7 @@ std::string read_moses_zip(const std::filesystem::path& path, const std::string&
     const std::string tag = ending.substr(1);
     const std::string stem = entry.substr(0, entry.size() - ending.size());
     const bool in_name = stem.ends_with("-" + tag) || stem.find(tag + "-") != std::string::npos;
-    if (in_name || reading.fit(0, tag) + reading.fit(1, tag) > 0 ||
-        reading.parsed(tag).well_known()) {
+    if (in_name || reading.wants(tag) || reading.parsed(tag).well_known()) {
       endings[stem].push_back(tag);
     }
   }

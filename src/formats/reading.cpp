@@ -33,6 +33,7 @@ void Reading::end(std::string_view format) {
          has_languages() ? fmt::format(" of {}", fmt::join(languages(), " and ")) : "",
          fmt::join(found_, ", "));
   }
+  if (!settings.notes_each_file) return;
   settings.note(fmt::format("Read {} pair{} from {} ({}{}){}", pairs_, pairs_ == 1 ? "" : "s",
                             file_, format, direction_, pairs_ > 0 ? example_ : ""));
 }
@@ -42,7 +43,7 @@ void Reading::warn(std::string_view why) const {
 }
 
 void Reading::refuse(Index line, std::string_view why) const {
-  fail("{}{}: {}", file_, line > 0 ? fmt::format(", line {}", line) : "", why);
+  fail("{}: {}", place_of(file_, line), why);
 }
 
 std::vector<std::string> Reading::languages() const {
@@ -87,7 +88,7 @@ std::optional<Sides> Reading::pick(std::span<const std::string> tags, std::strin
     const bool swapped = source.fit(parsed(tags[1])) > head;
     adopt(tags[swapped ? 1 : 0], tags[swapped ? 0 : 1]);
   }
-  const auto foreign = [&](const std::string& tag) { return fit(0, tag) + fit(1, tag) == 0; };
+  const auto foreign = [&](const std::string& tag) { return !wants(tag); };
   if (adopted_ && std::ranges::any_of(tags, foreign)) {
     fail("{} has more than two languages; choose with --langs from {}", file_,
          fmt::join(found_, ", "));

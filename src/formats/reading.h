@@ -23,6 +23,7 @@ class Reading {
     std::vector<std::string> languages;  // if none, the first file that names two decides
     std::filesystem::path scratch;       // a folder for temporary files
     Note note = [](const std::string&) {};
+    bool notes_each_file = true;  // and not only what is amiss
   };
   using Take = std::function<void(Pair pair, const std::string& file, Index line)>;
 
@@ -46,6 +47,7 @@ class Reading {
   std::optional<Sides> orient(const std::string& source, const std::string& target);
   // How well a tag serves as the source's (0) or the target's (1) language.
   int fit(std::size_t side, const std::string& tag);
+  bool wants(const std::string& tag) { return fit(0, tag) + fit(1, tag) > 0; }
   const text::LanguageTag& parsed(const std::string& tag);
 
   const Settings settings;

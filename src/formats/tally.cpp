@@ -6,6 +6,10 @@
 
 namespace lesto::formats {
 
+std::string place_of(std::string_view file, Index line) {
+  return line > 0 ? fmt::format("{}, line {}", file, line) : std::string(file);
+}
+
 std::string* Tally::count_and_start(std::string_view cause, std::string_view file, Index line,
                                     Index count) {
   const auto known = std::ranges::find(causes_, cause, &Cause::name);
@@ -13,8 +17,7 @@ std::string* Tally::count_and_start(std::string_view cause, std::string_view fil
     known->count += count;
     return nullptr;
   }
-  causes_.push_back({std::string(cause), count,
-                     line > 0 ? fmt::format("{}, line {}", file, line) : std::string(file)});
+  causes_.push_back({std::string(cause), count, place_of(file, line)});
   return &causes_.back().first;
 }
 

@@ -40,6 +40,9 @@ class Tally {
   std::vector<Cause> causes_;
 };
 
+// Line 0 is the whole file.
+std::string place_of(std::string_view file, Index line);
+
 // The start of a user's text, in quotes, fit to be printed.
 std::string excerpt(std::string_view text);
 std::string excerpt(const Pair& pair);

@@ -7,6 +7,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "core/atomic_folder.h"
+
 namespace lesto::io {
 
 std::filesystem::path temporary_folder() {
@@ -15,7 +17,7 @@ std::filesystem::path temporary_folder() {
 }
 
 ScratchFile::ScratchFile(const std::filesystem::path& folder) : folder_(folder.string()) {
-  std::string name = (folder / ".lesto-XXXXXX").string();
+  std::string name = (folder / AtomicFolder::kPrefix).string() + "XXXXXX";
   descriptor_ = ::mkostemp(name.data(), O_CLOEXEC);
   if (descriptor_ < 0) fail_with_errno();
   ::unlink(name.c_str());

@@ -126,8 +126,9 @@ class Expat {
       return skipped_bytes_ + fed + std::prev(shifts.upper_bound(fed))->second;
     };
     const Index first = std::max<Index>(0, XML_GetCurrentByteIndex(parser_.get()));
-    return {in_text(first),
-            in_text(first + XML_GetCurrentByteCount(parser_.get())) - in_text(first)};
+    const Index last = first + XML_GetCurrentByteCount(parser_.get()) - 1;
+    const Index end = last < 0 ? 0 : in_text(last) + 1;
+    return last < first ? Range{end, 0} : Range{in_text(first), end - in_text(first)};
   }
   [[noreturn]] void refuse(std::string_view why) const {
     fail("{}, line {}: {}", name_, line(), why);

@@ -48,7 +48,7 @@ Model Folder::load_extended(ops::Backend& backend, const text::Tokenizer& extend
         if (!is_bias && parameter.role != nn::Role::embedding) return read(parameter, rows, out);
         if (rows.first == 0) {
           const Index cols = is_bias ? 1 : parameter.slot.cols;  // for each piece
-          table.resize(parameter.slot.rows * parameter.slot.cols - added * cols);
+          table.resize(parameter.slot.size() - added * cols);
           read(parameter, {0, 1}, table);
           add_rows(table, cols, added, is_bias ? 0 : 0.5,
                    tandem::Stream(key.split(parameter.slot.number)));

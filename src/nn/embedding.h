@@ -30,8 +30,7 @@ class Embedding {
 
   // The logits' bias, with -inf for the tokens that are to have no share of the probability.
   ConstView bias_without(Pass& pass, Tokens excluded) const;
-  // The best next tokens after each row of x.
-  // With the output table put into `op`.
+  // Runs `op` with the output table put into it.
   void predict(Pass& pass, ops::Predict op) const;
 
  private:

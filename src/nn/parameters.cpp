@@ -33,7 +33,7 @@ std::vector<Slot> Parameters::slots(Role role) const {
 Index Parameters::trainable_count() const {
   Index count = 0;
   for (const Parameter& parameter : table_) {
-    if (trains(parameter.role)) count += parameter.slot.rows * parameter.slot.cols;
+    if (trains(parameter.role)) count += parameter.slot.size();
   }
   return count;
 }

@@ -19,9 +19,11 @@ struct Slot {
   Index cols = 0;
   Index number = 0;
 
+  Index size() const { return rows * cols; }
+
   template <class B>
   BasicView<B> in(const BasicView<B>& flat) const {
-    return flat.col_range(offset, rows * cols).reshaped(rows, cols);
+    return flat.col_range(offset, size()).reshaped(rows, cols);
   }
 };
 

@@ -48,11 +48,10 @@ class Pass {
     backend.run(operation);
   }
 
-  DType narrow() const { return workspace_.narrow; }
   View scratch(Index rows, Index cols, DType type) {
     return workspace_.arena.take(rows, cols, type);
   }
-  View scratch(Index rows, Index cols) { return scratch(rows, cols, narrow()); }
+  View scratch(Index rows, Index cols) { return scratch(rows, cols, workspace_.narrow); }
   View wide_scratch(Index rows, Index cols) { return scratch(rows, cols, backend.wide_type()); }
   View upload(Tokens values, Index cols = 1);
 

@@ -216,9 +216,9 @@ struct CrossEntropy {
   bool gradient = false;  // overwrites each row of logits with the gradient of its loss
 };
 
-// The k largest entries of each row of log softmax(x table + bias), best first; the logits are
-// never stored. Ties go to the lower index. Where an entry is -inf or NaN, its index is merely in
-// range. Other entries may be asked for by index; one out of range gives -inf.
+// The k largest entries of each row of log softmax(x table + bias), best first; the logits need
+// not be stored whole. Ties go to the lower index. Where an entry is -inf or NaN, its index is
+// merely in range. Other entries may be asked for by index; one out of range gives -inf.
 struct Predict {
   ConstView x;             // narrow [rows, width]
   Operand table;           // [width, classes]

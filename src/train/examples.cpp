@@ -9,8 +9,6 @@ Examples::Examples(const Corpus& corpus, const Corpus& valid, Settings settings,
     : settings_(std::move(settings)),
       workers_(workers),
       corpus_(corpus, settings_.reading, workers) {
-  if (settings_.language_tokens && settings_.language_tokens->empty())
-    settings_.language_tokens.reset();
   if (settings_.language_tokens && !settings_.target_language.empty()) {
     language_token_ = settings_.language_tokens->token_for(settings_.target_language);
   }
@@ -22,7 +20,7 @@ Examples::Examples(const Corpus& corpus, const Corpus& valid, Settings settings,
   } else {
     choose_validation(corpus_, std::min<Index>(500, corpus_.size() / settings_.hold_out_every));
   }
-  keep_apart(!valid_fingerprint_);
+  keep_apart();
 }
 
 // Each pair is taken with the chance that would fill the rest of the set from the rest of the
@@ -40,7 +38,7 @@ void Examples::choose_validation(CleanCorpus& from, Index count) {
   });
 }
 
-void Examples::keep_apart(bool held_out) {
+void Examples::keep_apart() {
   Index shared = 0;
   std::string first;
   corpus_.scan([&](std::vector<Entry>& entries) {
@@ -55,7 +53,7 @@ void Examples::keep_apart(bool held_out) {
     note("Most training sentences are in the validation set too, so its loss will flatter");
   } else if (shared > 0) {
     note(fmt::format("{} {} for validation: all that share a source with that set (first {})",
-                     held_out ? "Held out" : "Left out", shared, first));
+                     valid_fingerprint_ ? "Left out" : "Held out", shared, first));
   }
 }
 

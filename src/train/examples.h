@@ -36,7 +36,7 @@ class Examples {
 
  private:
   void choose_validation(CleanCorpus& from, Index count);
-  void keep_apart(bool held_out);
+  void keep_apart();
   void add_language_token(Entry& entry, const CleanCorpus& from) const;
 
   Settings settings_;

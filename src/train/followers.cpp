@@ -12,15 +12,14 @@ namespace {
 // The ranks run one release, as the check of their identities shows, so a struct can go as it is.
 static_assert(std::is_trivially_copyable_v<nn::Architecture>);
 
-text::Vocabulary shared_vocabulary(const dist::Ranks& ranks, const text::Coder* own) {
-  const std::string pieces =
-      ranks.from_leader(own != nullptr ? to_line(own->vocabulary.pieces()) : "");
-  return text::Vocabulary(Json::parse(pieces).get<std::vector<std::string>>());
+void send_coder(const dist::Ranks& ranks, const text::Coder& coder) {
+  ranks.from_leader(coder.segmenter.bytes());
+  ranks.from_leader(to_line(coder.vocabulary.pieces()));
 }
 
-text::Coder shared_coder(const dist::Ranks& ranks, const text::Coder* own) {
-  return {{ranks.from_leader(own != nullptr ? own->segmenter.bytes() : ""), "rank 0's vocabulary"},
-          shared_vocabulary(ranks, own)};
+text::Coder receive_coder(const dist::Ranks& ranks) {
+  return {{ranks.from_leader(""), "rank 0's vocabulary"},
+          text::Vocabulary(Json::parse(ranks.from_leader("")).get<std::vector<std::string>>())};
 }
 
 }  // namespace
@@ -52,8 +51,8 @@ void send_tokenizer(const dist::Ranks& ranks, const text::Tokenizer* tokenizer,
   ranks.from_leader(std::string(reinterpret_cast<const char*>(&architecture),
                                 tokenizer != nullptr ? sizeof architecture : 0));
   if (tokenizer == nullptr) return;
-  shared_coder(ranks, &tokenizer->source);
-  shared_coder(ranks, &tokenizer->target);
+  send_coder(ranks, tokenizer->source);
+  send_coder(ranks, tokenizer->target);
 }
 
 void send_state(const dist::Ranks& ranks, const State& state) {
@@ -65,7 +64,7 @@ void follow(const Corpus& corpus, const Corpus& valid, const Options& options,
   const dist::Ranks& ranks = options.ranks;
   const TrainCallbacks silent{.interrupted = callbacks.interrupted};
   const Device device = open_device_for(options);
-  const auto start = options.init ? std::optional<model::Folder>(*options.init) : std::nullopt;
+  const auto start = starting_model(options);
   Workers workers(options.device.threads);
   Examples examples(corpus, valid,
                     examples_settings(options, start, io::temporary_folder(), silent.note),
@@ -76,8 +75,7 @@ void follow(const Corpus& corpus, const Corpus& valid, const Options& options,
   if (shape.empty()) return;
   nn::Architecture architecture;
   shape.copy(reinterpret_cast<char*>(&architecture), sizeof architecture);
-  model::Model model{nn::Transformer(architecture),
-                     {shared_coder(ranks, nullptr), shared_coder(ranks, nullptr)}};
+  model::Model model{nn::Transformer(architecture), {receive_coder(ranks), receive_coder(ranks)}};
   Tokenized data(examples, model.tokenizer, architecture.max_positions, io::temporary_folder(),
                  workers, silent.note);
   State state = state_from(Json::parse(ranks.from_leader("")));

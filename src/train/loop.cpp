@@ -43,6 +43,9 @@ class Loop : RunParts {
       if (stopped_.empty() && (agreed_.interrupted || agreed_.checkpoint_due)) save_checkpoint();
       if (agreed_.interrupted) stop("interrupted");
     }
+    if (stopped_ == "epochs" && recipe_.limit == "minutes")
+      callbacks.note(
+          "Finished before its time, since more passes over this corpus would teach little");
     if (state.validated_step != progress_.steps)
       validate();  // which a resumed run will not know of
     if (failures_ > 0 && stopped_ != "interrupted") stopped_ = "diverged";

@@ -20,8 +20,6 @@ struct Round {
 constexpr std::array<Round, 3> kRounds{
     {{7.9424, -22.2873, 15.8239}, {3.5875, -2.5845, 0.4893}, {2.6604, -1.9134, 0.4194}}};
 
-Index elements_in(const nn::Slot& slot) { return slot.rows * slot.cols; }
-
 View take(View& room, Index rows, Index cols) {
   const View taken = room.col_range(0, rows * cols).reshaped(rows, cols);
   const Index used = round_up(rows * cols, 32);
@@ -35,15 +33,14 @@ Muon::Muon(nn::Workspace& workspace, std::vector<nn::Slot> matrices)
     : backend_(workspace.backend),
       matrices_(std::move(matrices)),
       squares_(backend_.tensor(1, std::ssize(matrices_), backend_.wide_type())) {
-  std::ranges::stable_sort(matrices_, std::greater(), elements_in);
+  std::ranges::stable_sort(matrices_, std::greater(), &nn::Slot::size);
   Index side = 0;
   for (const nn::Slot& slot : matrices_) side = std::max(side, std::min(slot.rows, slot.cols));
   ones_ = backend_.tensor(side, 1, workspace.narrow);
   backend_.upload(ones_.view, std::vector(side, 1.0F));
-  room_ =
-      backend_.tensor(std::min(backend_.streams(), std::ssize(matrices_)),
-                      2 * round_up(elements_in(matrices_[0]), 32) + 2 * round_up(side * side, 32),
-                      workspace.narrow);
+  room_ = backend_.tensor(std::min(backend_.streams(), std::ssize(matrices_)),
+                          2 * round_up(matrices_[0].size(), 32) + 2 * round_up(side * side, 32),
+                          workspace.narrow);
 }
 
 Index Muon::most_bytes(const nn::Architecture& architecture, const ops::Backend& backend) {

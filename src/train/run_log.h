@@ -2,13 +2,10 @@
 
 #include <filesystem>
 #include <fstream>
-#include <nlohmann/json.hpp>
 
-#include "train/train.h"
+#include "train/json.h"
 
 namespace lesto::training {
-
-using Json = nlohmann::ordered_json;
 
 // What happens in a run, a JSON object for each "event": start, note, step, validation, resume and
 // end.
@@ -36,15 +33,5 @@ class RunLog {
   std::vector<Json> records_;
   std::ofstream live_;
 };
-
-// Discarded, as nlohmann has it, unless it is a JSON object of modest depth.
-Json parse_object(std::string_view text);
-// With a line feed. Bytes that are not UTF-8, as a path may have, are replaced.
-std::string to_line(const Json& json);
-
-// As `lesto train --json` prints it and the log ends with it. The profile does not come back.
-Json report_json(const Report& report);
-Report report_from(const Json& json);
-Json profile_json(const Profile& profile);
 
 }  // namespace lesto::training

@@ -11,6 +11,10 @@ Device open_device_for(const Options& options) {
   return open_training_device(device);
 }
 
+std::optional<model::Folder> starting_model(const Options& options) {
+  return options.init ? std::optional<model::Folder>(*options.init) : std::nullopt;
+}
+
 Examples::Settings examples_settings(const Options& options,
                                      const std::optional<model::Folder>& start,
                                      const std::filesystem::path& scratch, const Note& note) {

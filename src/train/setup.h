@@ -9,7 +9,9 @@ namespace lesto::training {
 
 Device open_device_for(const Options& options);
 
-// `start` is the model to fine-tune, if any.
+// The model to fine-tune, if any.
+std::optional<model::Folder> starting_model(const Options& options);
+
 Examples::Settings examples_settings(const Options& options,
                                      const std::optional<model::Folder>& start,
                                      const std::filesystem::path& scratch, const Note& note);

@@ -54,7 +54,7 @@ Json state_json(const State& state) {
   if (state.kept)
     json["kept"] = {
         {"step", state.kept->step}, {"pairs", state.kept->pairs}, {"loss", state.kept->loss}};
-  if (state.before) json["before"] = {{"bleu", state.before->bleu}, {"chrf", state.before->chrf}};
+  if (state.before) json["before"] = quality_json(state.before);
   return json;
 }
 
@@ -69,8 +69,7 @@ State state_from(const Json& json) {
     state.recent.push_back({step.at("loss"), step.at("tokens"), true});
   if (const auto kept = json.find("kept"); kept != json.end())
     state.kept = {kept->at("step"), kept->at("pairs"), kept->at("loss")};
-  if (const auto before = json.find("before"); before != json.end())
-    state.before = {before->at("bleu"), before->at("chrf")};
+  state.before = quality_from(json.value("before", Json()));
   return state;
 }
 

@@ -21,7 +21,7 @@ class Run {
       : options_(options),
         callbacks_(logged(callbacks)),
         device_(open_device_for(options)),
-        start_(options.init ? std::optional<model::Folder>(*options.init) : std::nullopt),
+        start_(starting_model(options)),
         folder_(options.out, options.resume),
         checkpoints_(folder_, callbacks_.note),
         workers_(options.device.threads),

@@ -19,7 +19,7 @@ std::vector<Range> ranges_beside(const std::vector<nn::Slot>& slots, Index exten
   Index first = 0;
   for (const nn::Slot& slot : slots) {
     if (slot.offset > first) ranges.push_back({first, slot.offset - first});
-    first = slot.offset + slot.rows * slot.cols;
+    first = slot.offset + slot.size();
   }
   ranges.push_back({first, extent - first});
   return ranges;
@@ -60,11 +60,11 @@ void Trainer::gather_means() {
   shards_.gather(mean_square());
 }
 
-// The loss, the squared gradients and the tokens.
-std::vector<double> Trainer::totals_of_all(Index tokens) {
+Trainer::Totals Trainer::totals_of_all(Index tokens) {
   const std::vector<double> own = workspace_.backend.download<double>(totals_.view);
-  return ranks_.sums(
+  const std::vector<double> all = ranks_.sums(
       {own[0], std::accumulate(own.begin() + 2, own.end(), 0.0), static_cast<double>(tokens)});
+  return {all[0], all[1], all[2]};
 }
 
 void Trainer::run_adam(std::span<const Range> ranges, ConstView squares, double tokens,
@@ -82,29 +82,29 @@ void Trainer::run_adam(std::span<const Range> ranges, ConstView squares, double 
 }
 
 // Each rank updates its own shard, and the weights are gathered.
-std::vector<double> Trainer::update_by_adam(Index tokens, double rate) {
+Trainer::Totals Trainer::update_by_adam(Index tokens, double rate) {
   if (ranks_.size() == 1) {  // the norm is on the device, and need not be waited for
     run_adam(shards_.owned(), total(2), static_cast<double>(tokens), rate);
     return totals_of_all(tokens);
   }
-  std::vector<double> totals = totals_of_all(tokens);
-  workspace_.backend.upload(total(1), std::array{static_cast<float>(totals[1])});
-  run_adam(shards_.owned(), total(1), totals[2], rate);
+  const Totals totals = totals_of_all(tokens);
+  workspace_.backend.upload(total(1), std::array{static_cast<float>(totals.squares)});
+  run_adam(shards_.owned(), total(1), totals.tokens, rate);
   shards_.gather(weights());
   return totals;
 }
 
 // Shards cut through matrices, so the gradients are gathered instead, and each rank updates all.
-std::vector<double> Trainer::update_by_muon(Index tokens, double rate) {
-  std::vector<double> totals = totals_of_all(tokens);
-  if (!std::isfinite(static_cast<float>(totals[1]))) {
+Trainer::Totals Trainer::update_by_muon(Index tokens, double rate) {
+  const Totals totals = totals_of_all(tokens);
+  if (!totals.finite()) {
     workspace_.backend.run(ops::Zero{gradients()});
     return totals;
   }
   shards_.gather(gradients());
-  workspace_.backend.upload(total(1), std::array{static_cast<float>(totals[1])});
-  run_adam(beside_matrices_, total(1), totals[2], rate);
-  const double clipped = 1 / std::max(totals[2], std::sqrt(totals[1]));
+  workspace_.backend.upload(total(1), std::array{static_cast<float>(totals.squares)});
+  run_adam(beside_matrices_, total(1), totals.tokens, rate);
+  const double clipped = 1 / std::max(totals.tokens, std::sqrt(totals.squares));
   muon_->update({weights(), gradients(), mean()}, clipped, rate, method_.decay);
   for (const nn::Slot& slot : network_.parameters().slots(nn::Role::embedding)) {
     const View table = slot.in(weights());
@@ -140,9 +140,8 @@ Trainer::Step Trainer::step(std::span<const nn::Batch> batches, double rate, Ind
   shards_.sum(gradients);
   for (Index i = 2; const auto& [start, count] : shards_.owned())
     pass.run(ops::SumSquares{gradients.col_range(start, count), total(i++)});
-  const std::vector<double> totals =
-      muon_ ? update_by_muon(tokens, rate) : update_by_adam(tokens, rate);
-  const Step step{totals[0], std::llround(totals[2]), std::isfinite(static_cast<float>(totals[1]))};
+  const Totals totals = muon_ ? update_by_muon(tokens, rate) : update_by_adam(tokens, rate);
+  const Step step{totals.loss, std::llround(totals.tokens), totals.finite()};
   if (step.applied) ++updates_;
   pass.lap(Part::optimizer, Phase::backward);
   return step;

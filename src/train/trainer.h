@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "dist/shards.h"
 #include "nn/transformer.h"
 #include "train/muon.h"
@@ -61,12 +63,18 @@ class Trainer {
   View gradients() const { return state_.view.row_range(0, 1); }
 
  private:
+  // Of all ranks.
+  struct Totals {
+    double loss, squares, tokens;
+
+    bool finite() const { return std::isfinite(static_cast<float>(squares)); }
+  };
+
   View total(Index i) const { return totals_.view.col_range(i, 1); }
-  std::vector<double> totals_of_all(Index tokens);
+  Totals totals_of_all(Index tokens);
   void run_adam(std::span<const Range> ranges, ConstView squares, double tokens, double rate);
-  // Both return those totals.
-  std::vector<double> update_by_adam(Index tokens, double rate);
-  std::vector<double> update_by_muon(Index tokens, double rate);
+  Totals update_by_adam(Index tokens, double rate);
+  Totals update_by_muon(Index tokens, double rate);
 
   nn::Transformer& network_;
   nn::Workspace& workspace_;

@@ -18,8 +18,8 @@ std::u32string folded_text(std::string_view text) {
 // Given that they are the same but for case.
 bool case_suits(std::string_view term, std::string_view found) {
   const auto plain = [](std::string_view text) { return text::replace_all(text, "’", "'"); };
-  return plain(term) == plain(found) || text::to_lower(term) == term ||
-         text::to_upper(found) == found;
+  return plain(term) == plain(found) || plain(with_capital(term)) == plain(found) ||
+         text::to_lower(term) == term || text::to_upper(found) == found;
 }
 
 // Empty if it stands nowhere.
@@ -35,7 +35,7 @@ std::string_view first_place(std::string_view text, std::string_view term) {
     }
     if (folded != wanted) continue;
     const std::string_view found = text.substr(0, length);
-    if (case_suits(term, found) || found == with_capital(term)) return found;
+    if (case_suits(term, found)) return found;
   }
   return {};
 }
@@ -94,9 +94,8 @@ std::pair<const Term*, std::size_t> Glossary::longest_at(std::string_view text) 
     const auto alike = terms_.find(key += folded_text(word));
     if (alike == terms_.end()) break;
     const std::string_view found = text.substr(0, length);
-    const auto term = std::ranges::find_if(alike->second, [&](const Term& each) {
-      return case_suits(each.source, found) || found == with_capital(each.source);
-    });
+    const auto term = std::ranges::find_if(
+        alike->second, [&](const Term& each) { return case_suits(each.source, found); });
     if (term != alike->second.end()) longest = {&*term, length};
   }
   return longest;

@@ -1,6 +1,7 @@
 #include "translate/guards.h"
 
 #include <algorithm>
+#include <set>
 
 #include "core/interruption.h"
 #include "text/characters.h"
@@ -98,13 +99,15 @@ class Guards::Line {
     Translation whole{.doubts = doubts_};
     const auto translated =
         std::ranges::count_if(parts_, [](const Part& p) { return p.segment.translate; });
+    std::set<const Term*> placed;
     char32_t previous = U' ';  // of the source
     for (const Part& part : parts_) {
       const Segment& segment = part.segment;
       std::string_view piece = segment.text;
       if (segment.translate) {
-        const Translation& own =
-            part.ranked[std::min(rank, std::ssize(part.ranked) - 1)].translation;
+        const Reading& reading = part.ranked[std::min(rank, std::ssize(part.ranked) - 1)];
+        const Translation& own = reading.translation;
+        if (reading.fault < Fault::term) placed.insert(part.terms.begin(), part.terms.end());
         piece = own.text;
         whole.score += own.score / static_cast<double>(translated);
         whole.doubts.insert(whole.doubts.end(), own.doubts.begin(), own.doubts.end());
@@ -116,7 +119,7 @@ class Guards::Line {
       previous = text::last_of(segment.text);
     }
     for (const Term* term : terms_) {
-      if (term->is_in(whole.text)) continue;
+      if (placed.contains(term) || term->is_in(whole.text)) continue;
       whole.doubts.push_back(fmt::format("the glossary's '{:.60}' for '{:.60}' is missing",
                                          term->targets[0], term->source));
     }

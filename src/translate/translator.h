@@ -25,7 +25,7 @@ struct Options {
   std::shared_ptr<const Memory> memory;
 };
 
-// A model loaded to translate and score. Errors number their lines from `first_line`.
+// A model loaded to translate and score.
 class Translator {
  public:
   Translator(const std::filesystem::path& folder, const DeviceOptions& options);
@@ -35,7 +35,8 @@ class Translator {
   bool writes_several() const { return languages_.all().size() > 1; }
 
   // For each line, exactly `nbest` translations, best first; the last repeats if there are fewer.
-  // Unless raw, a line break within a line stays where it is.
+  // Unless raw, a line break within a line stays where it is. Errors number the lines from
+  // `first_line`.
   std::vector<std::vector<Translation>> translate(std::span<const std::string> lines,
                                                   const Options& options, Index first_line = 1);
   // The best alone, with any line break taken for a space, as `lesto translate` takes it.
@@ -48,7 +49,7 @@ class Translator {
 
  private:
   Search rules_for(const Options& options) const;
-  // Takes each line's language token off it, or gives it that of `languages`.
+  // Takes each line's language token off it, or gives it `token`.
   std::vector<Guards::Source> with_languages(std::span<const std::string> lines,
                                              const std::string& token, bool raw,
                                              Index first_line) const;

@@ -301,11 +301,11 @@ def test_an_encoding_stays_unless_it_cannot_hold_the_translation(fill):
 
 def test_what_xml_forbids_and_real_files_have_keeps_its_bytes(fill):
     unit = (
-        "\n <xliff><note>\x01&#2;&a;</note><trans-unit><source>Esci</source>{}</trans-unit></xliff>"
+        "\n <xliff><note>\x01&#2;&a;</note><trans-unit><source>Esci</source>{}\x01"
+        "</trans-unit></xliff>"
     )
-    assert fill("a.xlf", unit.format("")).decode() == unit.format(
-        f"<target {REVIEW}>Close</target>"
-    )
+    wanted = unit.format(f"<target {REVIEW}>Close</target>").encode()
+    assert fill("a.xlf", unit.format("")) == fill("a.xlf", unit.format("<target/>")) == wanted
 
 
 @settings(max_examples=15)

@@ -17,18 +17,6 @@ namespace {
 
 constexpr Index kRunKeys = 16;  // that share a word of the dropout mask
 
-HWY_INLINE float element(const ConstView& x, Index row, Index col) {
-  return x.type == DType::bf16 ? to_f32(*at<BF16>(x, row, col)) : *at<float>(x, row, col);
-}
-
-HWY_INLINE void set_element(const View& x, Index row, Index col, float value) {
-  if (x.type == DType::bf16) {
-    *at<BF16>(x, row, col) = to_bf16(value);
-  } else {
-    *at<float>(x, row, col) = value;
-  }
-}
-
 // A vector for each column of a head, and a lane for each row. Zeros fill both up.
 template <Index kWidth>
 struct Columns {
@@ -42,22 +30,28 @@ struct Columns {
 
   static Columns read(const ConstView x, Index first_row, float scale = 1) {
     float values[kWidth][kLanes]{};
-    for (Index i = 0; i < std::min(kLanes, x.rows - first_row); ++i) {
-      for (Index d = 0; d < std::min(kWidth, x.cols); ++d)
-        values[d][i] = element(x, first_row + i, d);
-    }
+    with_type(x.type, [&]<class T>(T) LESTO_INLINE {
+      const T* from = at<T>(x, first_row);
+      for (Index d = 0; d < std::min(kWidth, x.cols); ++d) {
+        for (Index i = 0; i < std::min(kLanes, x.rows - first_row); ++i)
+          values[d][i] = value_of(from[i * x.stride + d]);
+      }
+    });
     Columns columns;
     for (Index d = 0; d < kWidth; ++d) columns.of[d] = load(values[d], Whole()) * splat(scale);
     return columns;
   }
 
   void write(const View x, Index first_row, Floats scale) const {
-    float values[kWidth][kLanes];
-    for (Index d = 0; d < kWidth; ++d) store(of[d] * scale, values[d], Whole());
-    for (Index i = 0; i < std::min(kLanes, x.rows - first_row); ++i) {
-      for (Index d = 0; d < std::min(kWidth, x.cols); ++d)
-        set_element(x, first_row + i, d, values[d][i]);
-    }
+    with_type(x.type, [&]<class T>(T) LESTO_INLINE {
+      T* to = at<T>(x, first_row);
+      for (Index d = 0; d < std::min(kWidth, x.cols); ++d) {
+        T column[kLanes];
+        store(of[d] * scale, column, Whole());
+        for (Index i = 0; i < std::min(kLanes, x.rows - first_row); ++i)
+          to[i * x.stride + d] = column[i];
+      }
+    });
   }
 
   HWY_INLINE Floats dot(const float* row) const {
@@ -91,10 +85,12 @@ template <Index kWidth>
 const float* dense_rows(const ConstView x, Scratch& scratch) {
   const View dense = scratch.take(round_up(x.rows, kRunKeys), kWidth);
   float* values = at<float>(dense);
-  std::fill_n(values, dense.size(), 0.0F);
-  for (Index j = 0; j < x.rows; ++j) {
-    for (Index d = 0; d < std::min(kWidth, x.cols); ++d) values[j * kWidth + d] = element(x, j, d);
-  }
+  with_type(x.type, [&]<class T>(T) LESTO_INLINE {
+    const T* from = at<T>(x);
+    for (Index j = 0; j < x.rows; ++j)
+      store(load(from + j * x.stride, x.cols), values + j * kWidth, kWidth);
+  });
+  std::fill(values + x.rows * kWidth, values + dense.size(), 0.0F);
   return values;
 }
 

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "train/train.h"
+
+// What a run reports, as JSON.
+namespace lesto::training {
+
+using Json = nlohmann::ordered_json;
+
+// Discarded, as nlohmann has it, unless it is a JSON object of modest depth.
+Json parse_object(std::string_view text);
+// With a line feed. Bytes that are not UTF-8, as a path may have, are replaced.
+std::string to_line(const Json& json);
+
+// As `lesto train --json` prints it and the log ends with it. The profile does not come back.
+Json report_json(const Report& report);
+Report report_from(const Json& json);
+Json profile_json(const Profile& profile);
+// Null stands for none.
+Json quality_json(const std::optional<Quality>& quality);
+std::optional<Quality> quality_from(const Json& json);
+
+}  // namespace lesto::training
