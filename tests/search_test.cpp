@@ -72,7 +72,7 @@ class ConstrainedSearch : public BeamSearch {
   }
 
   static bool has(const Ids& tokens, const Ids& phrase) {
-    return !std::ranges::search(tokens, phrase).empty();
+    return std::search(tokens.begin(), tokens.end(), phrase.begin(), phrase.end()) != tokens.end();
   }
 
   std::vector<bool> lengthens_ = std::vector<bool>(architecture_.vocabulary);

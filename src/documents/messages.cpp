@@ -38,10 +38,11 @@ std::vector<std::string_view> directives(std::string_view text) {
     found.push_back(text.substr(0, directive_length(text)));
     text.remove_prefix(found.back().size());
   }
-  const auto free = std::ranges::stable_partition(found, [](std::string_view directive) {
-    return is_ascii_letter(directive.back()) && directive.find_first_of("$(") == kNowhere;
-  });
-  std::ranges::sort(free);
+  const auto free =
+      std::stable_partition(found.begin(), found.end(), [](std::string_view directive) {
+        return is_ascii_letter(directive.back()) && directive.find_first_of("$(") == kNowhere;
+      });
+  std::sort(free, found.end());
   return found;
 }
 

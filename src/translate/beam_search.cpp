@@ -191,7 +191,8 @@ class Beam {
   void close_at_limit() {
     if (!search_.forced_last || live_.empty() || std::ssize(live_[0].tokens) + 1 < limit_) return;
     for (const Live& live : live_) {
-      if (constraints_.all_met(live.state)) finish(live, *search_.forced_last, live.sum, live.paid, true);
+      if (constraints_.all_met(live.state))
+        finish(live, *search_.forced_last, live.sum, live.paid, true);
     }
     live_.clear();
   }
