@@ -33,6 +33,15 @@ bool starts_like_times(std::string_view line) {
          (std::ranges::count(line, ':') >= 4 || line.find("->") != std::string_view::npos);
 }
 
+bool has_times(std::string_view lines) {
+  for (std::string_view line; !lines.empty();
+       lines.remove_prefix(std::min(lines.size(), line.size() + 1))) {
+    line = lines.substr(0, lines.find_first_of("\r\n"));
+    if (is_times(line) || starts_like_times(text::trim(line))) return true;
+  }
+  return false;
+}
+
 // Files that have been joined keep their byte order marks.
 bool is_number(std::string_view line) { return is_made_of(text::trim(line), "0123456789\ufeff"); }
 
@@ -98,7 +107,13 @@ class SrtFiller {
     }
     for (std::size_t i = 0; const std::string& translation : document_.translate(units_)) {
       const auto [old, count] = places_[i++];
-      document_.replace(old, wrapped(text::trim(translation), count, document_.line_end()));
+      std::string lines = wrapped(text::trim(translation), count, document_.line_end());
+      if (has_times(lines)) {
+        document_.warn(units_[i - 1].line,
+                       "its translation would pass for times, so it was left out");
+      } else {
+        document_.replace(old, std::move(lines));
+      }
     }
   }
 

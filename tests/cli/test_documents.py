@@ -341,6 +341,12 @@ def test_the_model_keeps_any_inline_tags(fill, sources):
         assert inline_tags(target) == inline_tags(source)
 
 
+def test_a_subtitle_is_never_broken_so_that_a_line_passes_for_times(fill):
+    cue = b"1\n0:0:1,0 --> 0:0:2,0\n+ 100 200 300 4 5 10:00:00 -->\n11:00:00\n"
+    assert fill("a.srt", cue) == cue
+    assert "line 3: its translation would pass for times" in fill.errors
+
+
 def test_subtitles_are_translated_a_cue_at_a_time(model, fill):
     got = fill("a.srt", "1\n0:0:1,0 --> 0:0:2,0\nNon so dove\nabita tua sorella.\n").decode()
     _, _, first, second = got.splitlines()
