@@ -32,6 +32,13 @@ MatrixView<T> view_of(const Matrix<T>& x) {
   return {x.data(), x.shape_ptr()[0], x.shape_ptr()[1], x.stride(0), x.stride(1)};
 }
 
+// Gives read(name, field), which sets a field if `given` has that name.
+inline auto reader_of(const nb::dict& given) {
+  return [&given]<class T>(const char* name, T& field) {
+    if (given.contains(name)) field = nb::cast<T>(given[name]);
+  };
+}
+
 // An interpreter that is exiting ends each daemon thread that asks for the GIL by unwinding it,
 // which aborts the process at the first destructor. Such a thread sleeps instead.
 template <class Call>

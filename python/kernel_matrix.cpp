@@ -10,9 +10,7 @@ namespace {
 // What is absent keeps its default.
 KernelOptions kernel_options(const nb::dict& given) {
   KernelOptions options{.kernel = static_cast<Kernel>(nb::cast<int>(given["kernel"]))};
-  const auto read = [&]<class T>(const char* name, T& field) {
-    if (given.contains(name)) field = nb::cast<T>(given[name]);
-  };
+  const auto read = reader_of(given);
   read("gamma", options.gamma);
   read("degree", options.degree);
   read("coef0", options.coef0);

@@ -54,7 +54,7 @@ std::pair<Texts, Texts> sides_among(const Texts& keys, const Texts& languages,
 
 TrainOptions train_options(const nb::dict& given) {
   TrainOptions options{.valid = corpus_of(given["valid"])};
-  const auto read = [&]<class T>(const char* name, T& field) { field = nb::cast<T>(given[name]); };
+  const auto read = reader_of(given);
   if (!given["init"].is_none()) options.init = path_of(given["init"]);
   read("langs", options.langs);
   read("preset", options.preset);
@@ -179,7 +179,7 @@ TranslateOptions translate_options(const nb::dict& given, Texts& warnings) {
   TranslateOptions options{.warn = [&](const std::string& warning) { warnings.push_back(warning); },
                            .glossary = corpus_of(given["glossary"]),
                            .memory = corpus_of(given["memory"])};
-  const auto read = [&]<class T>(const char* name, T& field) { field = nb::cast<T>(given[name]); };
+  const auto read = reader_of(given);
   read("beam", options.beam);
   read("length_penalty", options.length_penalty);
   read("max_length", options.max_length);

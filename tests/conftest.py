@@ -9,8 +9,9 @@ from tests.support.program import ROOT, TATOEBA, lesto, read_lines, report, writ
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-# A shell's background job starts with Ctrl-C ignored, and several tests press it.
+# A shell's background job starts with Ctrl-C ignored, and nohup's with hang-ups. Tests send both.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture(scope="session")

@@ -6,12 +6,22 @@
 #include "text/language_tags.h"
 
 namespace lesto::documents {
+namespace {
 
-std::string_view Document::line_end() const {
-  const std::size_t feed = text_.find('\n');
-  if (feed == std::string::npos) return text_.find('\r') == std::string::npos ? "\n" : "\r";
-  return feed > 0 && text_[feed - 1] == '\r' ? "\r\n" : "\n";
+std::string_view line_end_in(std::string_view text) {
+  const std::size_t feed = text.find('\n');
+  if (feed == std::string_view::npos)
+    return text.find('\r') == std::string_view::npos ? "\n" : "\r";
+  return feed > 0 && text[feed - 1] == '\r' ? "\r\n" : "\n";
 }
+
+}  // namespace
+
+Document::Document(std::string name, std::string text, Job job)
+    : name_(std::move(name)),
+      text_(std::move(text)),
+      line_end_(line_end_in(text_)),
+      job_(std::move(job)) {}
 
 std::vector<std::string_view> Document::lines() const {
   const char end = line_end().back();
@@ -55,12 +65,13 @@ std::string Document::settle_languages(const std::string& source, const std::str
 std::vector<std::string> Document::translate(std::span<const Unit> units) {
   std::vector<std::string> translations;
   while (translations.size() < units.size()) {
-    std::vector<std::string> window;
-    for (std::size_t i = translations.size(), bytes = 0; i < units.size() && bytes < kWindowBytes;
-         ++i)
+    const std::size_t first = translations.size();
+    std::vector<std::string> window, keys;
+    for (std::size_t i = first, bytes = 0; i < units.size() && bytes < kWindowBytes; ++i) {
       bytes += window.emplace_back(units[i].text).size() + sizeof(std::string);
-    for (auto& ranked :
-         job_.translator.translate(window, job_.options, units[translations.size()].line)) {
+      keys.push_back(units[i].key);
+    }
+    for (auto& ranked : job_.translator.translate(window, job_.options, units[first].line, keys)) {
       for (const std::string& doubt : ranked.front().doubts)
         warn(units[translations.size()].line, doubt);
       translations.push_back(std::move(ranked.front().text));

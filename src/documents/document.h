@@ -19,14 +19,14 @@ struct Job {
 struct Unit {
   std::string text;
   Index line = 0;
+  std::string key;  // by which a memory may know it
 };
 
 // A file's text in UTF-8, on its way to being filled in. It changes only by edits, so whatever no
 // edit touches keeps its bytes.
 class Document {
  public:
-  Document(std::string name, std::string text, Job job)
-      : name_(std::move(name)), text_(std::move(text)), job_(std::move(job)) {}
+  Document(std::string name, std::string text, Job job);
 
   const std::string& name() const { return name_; }
   const std::string& text() const { return text_; }
@@ -35,7 +35,7 @@ class Document {
   }
   // Without their ends, which are those of io::LineReader.
   std::vector<std::string_view> lines() const;
-  std::string_view line_end() const;
+  std::string_view line_end() const { return line_end_; }
 
   [[noreturn]] void refuse(Index line, std::string_view why) const;
   // Line 0 is the whole file.
@@ -44,8 +44,9 @@ class Document {
   // Takes in the languages that the file names, either of which may be empty. Returns the target's,
   // by the file, the options or the model, if any knows.
   std::string settle_languages(const std::string& source, const std::string& target);
-  std::optional<translate::Memory::Match> recall(std::string_view source) const {
-    return job_.options.memory ? job_.options.memory->find(source) : std::nullopt;
+  std::optional<translate::Memory::Match> recall(std::string_view source,
+                                                 std::string_view key = {}) const {
+    return job_.options.memory ? job_.options.memory->find(source, key) : std::nullopt;
   }
   std::vector<std::string> translate(std::span<const Unit> units);
 
@@ -58,6 +59,7 @@ class Document {
  private:
   std::string name_;
   std::string text_;
+  std::string_view line_end_;
   Job job_;
   std::vector<std::pair<Range, std::string>> edits_;
   FileReport report_;

@@ -12,20 +12,8 @@
 namespace lesto::documents {
 namespace {
 
+using formats::as_po_string;
 using formats::PoEntry;
-
-std::string as_po_string(std::string_view text) {
-  std::string result = "\"";
-  for (const char c : text) {
-    const std::size_t named = std::string_view("\n\t\r\a\b\f\v\\\"").find(c);
-    if (named != std::string_view::npos) {
-      result += {'\\', "ntrabfv\\\""[named]};
-    } else {
-      result += c >= 0 && c < ' ' ? fmt::format("\\{:03o}", int{c}) : std::string(1, c);
-    }
-  }
-  return result + '"';
-}
 
 // A flag such as c-format, and not no-c-format.
 bool has_format(const PoEntry& entry) {
@@ -92,17 +80,19 @@ class PoFile {
     const Plurals plurals(fields_);
     std::vector<Unit> units;
     std::vector<Accelerator> accelerators;
-    for_each_gap(plurals, [&](PoEntry& entry, const std::string& source, std::string&) {
-      units.push_back(
-          {doubles_apostrophes(entry) ? text::replace_all(source, "''", "'") : source, entry.line});
-      accelerators.push_back(document_.recall(source) ? Accelerator()
-                                                      : Accelerator(units.back().text));
+    for_each_gap(plurals, [&](const PoEntry& entry, Index form) {
+      const std::string& source = plurals.source_of(entry, form);
+      Unit& unit = units.emplace_back(Unit{source, entry.line, entry.key_of(form)});
+      const bool known = document_.recall(source, unit.key).has_value();
+      if (!known && doubles_apostrophes(entry)) unit.text = text::replace_all(source, "''", "'");
+      accelerators.push_back(known ? Accelerator() : Accelerator(unit.text));
     });
     std::vector<std::string> translations = document_.translate(units);
     std::size_t next = 0;
-    for_each_gap(plurals, [&](PoEntry& entry, const std::string&, std::string& gap) {
+    for_each_gap(plurals, [&](PoEntry& entry, Index form) {
+      std::string& gap = entry.translations[form];
       gap = accelerators[next].put_into(std::move(translations[next]));
-      if (doubles_apostrophes(entry))
+      if (doubles_apostrophes(entry) && !was_catalogued(entry, form))
         gap = text::replace_all(text::replace_all(gap, "''", "'"), "'", "''");
       ++next;
     });
@@ -139,18 +129,22 @@ class PoFile {
     }
   }
 
-  // Calls visit(entry, source, translation) for each translation that is empty. An entry that has
+  // Calls visit(entry, form) for each translation that is empty. An entry that has
   // none at all gets as many as the header says.
   template <class Visit>
   void for_each_gap(const Plurals& plurals, const Visit& visit) {
     for (auto& [entry, old] : open_) {
       if (entry.plural_id && plurals.count() > 0 && std::ranges::count(old, "") == std::ssize(old))
         entry.translations.resize(plurals.count());
-      for (Index form = 0; std::string & translation : entry.translations) {
-        if (translation.empty()) visit(entry, plurals.source_of(entry, form), translation);
-        ++form;
+      for (Index form = 0; form < std::ssize(entry.translations); ++form) {
+        if (entry.translations[form].empty()) visit(entry, form);
       }
     }
+  }
+
+  // Such a translation is in its entry's syntax already, and may have reordered the directives.
+  bool was_catalogued(const PoEntry& entry, Index form) const {
+    return document_.recall({}, entry.key_of(form)).has_value();
   }
 
   void set_field(std::string_view name, std::string_view value) {
@@ -205,7 +199,7 @@ class PoFile {
     std::vector<std::string> forms;
     for (Index form = 0; const std::string& translation : entry.translations) {
       const bool is_new = form >= std::ssize(old) || old[form].empty();
-      if (is_new && has_format(entry) &&
+      if (is_new && has_format(entry) && !was_catalogued(entry, form) &&
           !same_directives(plurals.source_of(entry, form), translation)) {
         ++document_.report().kept;
         return document_.warn(entry.line,

@@ -1,6 +1,7 @@
 #include "documents/references.h"
 
 #include "formats/corpus.h"
+#include "io/text_reader.h"
 #include "text/unicode.h"
 
 namespace lesto::documents {
@@ -8,17 +9,18 @@ namespace {
 
 // `add` says whether it has taken a pair.
 void read_pairs(const Corpus& corpus, const formats::Reading::Settings& settings,
-                std::string_view name, const std::function<bool(const Pair&)>& add) {
+                std::string_view name, const std::function<bool(const Pair&)>& add,
+                decltype(formats::Reading::take_keyed) add_keyed = {}) {
   Index kept = 0;
   formats::Reading reading(settings, [&](const Pair& pair, const std::string& file, Index line) {
     if (add(pair)) return void(++kept);
     reading.left_out.add("has a side that is empty or too long", file, line, pair);
   });
+  reading.take_keyed = std::move(add_keyed);
   try {
     formats::read_corpus(corpus, reading);
   } catch (const Error& error) {  // that flag is the input's
-    throw Error(
-        text::replace_all(error.what(), "name its encoding with --encoding", "save it as UTF-8"));
+    throw Error(text::replace_all(error.what(), io::kNameTheEncoding, "save it as UTF-8"));
   }
   reading.left_out.report(kept, name, settings.note);
 }
@@ -37,8 +39,10 @@ void read_references(const Corpus& glossary, const Corpus& memory,
   }
   if (formats::is_given(memory)) {
     const auto known = std::make_shared<translate::Memory>();
-    read_pairs(memory, settings, "memory",
-               [&](const Pair& pair) { return known->add(pair.source, pair.target); });
+    read_pairs(
+        memory, settings, "memory",
+        [&](const Pair& pair) { return known->add(pair.source, pair.target); },
+        std::bind_front(&translate::Memory::add_keyed, known));
     options.memory = known;
   }
 }

@@ -16,6 +16,11 @@ std::string value_after(std::string_view text, std::string_view key, std::string
 
 }  // namespace
 
+std::string Message::key_of(std::size_t form) const {
+  return fmt::format("{}/{}\4{}\4{}\4{}", form, translations.size(), context ? '=' + *context : "",
+                     id, plural_id.value_or(""));
+}
+
 std::string header_field(std::string_view header, std::string_view name) {
   return value_after(fmt::format("\n{}", header), fmt::format("\n{}:", name), "\n");
 }
@@ -74,6 +79,9 @@ void Catalogue::add(const Message& message) {
     return reading_.skip("the translators' names", message.line, message.id);
   add_form(message, message.id, message.plural_id ? singular_ : 0);
   if (message.plural_id) add_form(message, *message.plural_id, plural_);
+  if (!reading_.take_keyed || sides_->source == 1) return;
+  for (std::size_t form = 0; form < message.translations.size(); ++form)
+    reading_.take_keyed(message.key_of(form), message.translations[form]);
 }
 
 }  // namespace lesto::formats

@@ -6,14 +6,16 @@ namespace lesto::formats {
 
 // An entry of a gettext catalogue, in UTF-8.
 struct Message {
-  bool has_context = false;
+  std::optional<std::string> context;
   std::string id;
   std::optional<std::string> plural_id;
   std::vector<std::string> translations;  // one, or one for each plural form
   bool fuzzy = false;
   Index line = 0;
 
-  bool is_header() const { return id.empty() && !has_context; }
+  bool is_header() const { return id.empty() && !context; }
+  // Tells one of its translations from any other, in catalogues with as many plural forms.
+  std::string key_of(std::size_t form) const;
 };
 
 // Turns the entries of a PO or MO file into pairs.

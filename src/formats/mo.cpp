@@ -78,7 +78,8 @@ std::string read_mo(io::Stream stream, Reading& reading) {
     }
     const std::size_t context_end = id.find('\4');
     const std::vector<std::string> ids = forms_of(std::string_view(id).substr(context_end + 1));
-    catalogue.add({.has_context = context_end != std::string::npos,
+    const bool has_context = context_end != std::string::npos;
+    catalogue.add({.context = has_context ? std::optional(id.substr(0, context_end)) : std::nullopt,
                    .id = ids[0],
                    .plural_id = ids.size() > 1 ? std::optional(ids[1]) : std::nullopt,
                    .translations = forms_of(translation)});

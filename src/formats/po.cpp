@@ -9,6 +9,9 @@
 namespace lesto::formats {
 namespace {
 
+constexpr std::string_view kEscaped = "\n\t\r\a\b\f\v\\\"";
+constexpr std::string_view kEscapes = "ntrabfv\\\"";  // after a backslash
+
 // False if `quoted` is not one or more strings.
 bool append_strings(std::string_view quoted, std::string& out) {
   while (quoted.starts_with('"')) {
@@ -19,9 +22,9 @@ bool append_strings(std::string_view quoted, std::string& out) {
         out += c;
         continue;
       }
-      const std::size_t named = std::string_view("ntrabfv\\\"'?").find(quoted[i]);
-      if (named != std::string_view::npos) {
-        out += "\n\t\r\a\b\f\v\\\"'?"[named];
+      const std::size_t named = kEscapes.find(quoted[i]);
+      if (named != std::string_view::npos || quoted[i] == '\'' || quoted[i] == '?') {
+        out += named != std::string_view::npos ? kEscaped[named] : quoted[i];
         ++i;
         continue;
       }
@@ -45,6 +48,19 @@ constexpr std::string_view kNotSyntax = "not gettext's syntax";
 
 }  // namespace
 
+std::string as_po_string(std::string_view text) {
+  std::string result = "\"";
+  for (const char c : text) {
+    const std::size_t named = kEscaped.find(c);
+    if (named != std::string_view::npos) {
+      result += {'\\', kEscapes[named]};
+    } else {
+      result += c >= 0 && c < ' ' ? fmt::format("\\{:03o}", int{c}) : std::string(1, c);
+    }
+  }
+  return result + '"';
+}
+
 void PoParser::add_line(std::string_view line, Index number) {
   line = text::trim(line);
   if (line.empty()) return;
@@ -56,12 +72,12 @@ void PoParser::add_line(std::string_view line, Index number) {
   if (line.starts_with('#')) return add_comment(line, number);
 
   if (keyword == "domain") {
-    open_ = &context_;
+    open_ = &domain_;
   } else if (keyword == "msgctxt" || keyword == "msgid") {
     if (entry_.flags_before == 0) entry_.flags_before = number;
     entry_.line = number;
-    (keyword == "msgid" ? has_id_ : entry_.has_context) = true;
-    open_ = keyword == "msgid" ? &entry_.id : &context_;
+    has_id_ |= keyword == "msgid";
+    open_ = keyword == "msgid" ? &entry_.id : &entry_.context.emplace();
   } else if (keyword == "msgid_plural" && has_id_ && entry_.translations.empty()) {
     open_ = &entry_.plural_id.emplace();
   } else if (has_id_ && (keyword == "msgstr" ||
@@ -100,9 +116,10 @@ void PoParser::finish() {
       listener_.flaw("has escaped bytes that are not UTF-8", entry_.line, entry_.id);
     }
   }
-  if (entry_.has_context && !has_id_ && !broken_) listener_.flaw(kNotSyntax, entry_.line, context_);
+  if (entry_.context && !has_id_ && !broken_)
+    listener_.flaw(kNotSyntax, entry_.line, *entry_.context);
   entry_ = {};
-  context_.clear();
+  domain_.clear();
   open_ = nullptr;
   has_id_ = broken_ = false;
   bytes_ = 0;

@@ -36,12 +36,15 @@ class PoParser {
   std::string name_;
   Listener listener_;
   PoEntry entry_;
-  std::string context_;
+  std::string domain_;
   std::string* open_ = nullptr;  // which the next string continues
   bool has_id_ = false;
   bool broken_ = false;
   Index bytes_ = 0;
 };
+
+// In quotes, with escapes.
+std::string as_po_string(std::string_view text);
 
 // The charset that the start of a file declares, if any.
 std::string declared_in_po(std::string_view bytes);

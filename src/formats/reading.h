@@ -53,6 +53,8 @@ class Reading {
   const Settings settings;
   std::string encoding;  // of files that do not say
   Tally left_out;
+  // Optional. Is also given each of a catalogue's translations, by Message::key_of.
+  std::function<void(std::string key, std::string_view translation)> take_keyed;
 
  private:
   void notice(const std::string& tag);

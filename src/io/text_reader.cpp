@@ -29,12 +29,11 @@ Decoder::Decoder(const Encoding& encoding, std::string_view file)
     fail("{}: '{}' is not an encoding; {} a name such as windows-1252 or UTF-16LE", file, name,
          declared ? "have the file declare" : "give --encoding");
   }
-  complaint_ = declared
-                   ? fmt::format(
-                         "this is not the {} text that the file declares, which overrides "
-                         "--encoding; correct the file",
-                         name)
-                   : fmt::format("this is not {} text; name its encoding with --encoding", name);
+  complaint_ = declared ? fmt::format(
+                              "this is not the {} text that the file declares, which overrides "
+                              "--encoding; correct the file",
+                              name)
+                        : fmt::format("this is not {} text; {}", name, kNameTheEncoding);
 }
 
 Decoder::~Decoder() = default;

@@ -18,6 +18,9 @@ struct Encoding {
   }
 };
 
+// The advice for a file that is not in the encoding that it was taken to have.
+inline constexpr std::string_view kNameTheEncoding = "name its encoding with --encoding";
+
 // ICU's conversion to UTF-8, a piece at a time.
 class Decoder {
  public:

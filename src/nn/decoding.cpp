@@ -72,7 +72,7 @@ Decoding::Predictions Decoding::step(std::span<const Row> rows, Index k, Tokens 
   model_.embedding_.predict(pass_, op);
   ops::Backend& backend = pass_.backend;
   return {k, backend.download<float>(op.log_probabilities), backend.download_integers(op.indices),
-          op.asked ? backend.download<float>(op.answers) : std::vector<float>()};
+          op.asked.cols, op.asked ? backend.download<float>(op.answers) : std::vector<float>()};
 }
 
 }  // namespace lesto::nn

@@ -19,7 +19,8 @@ class Decoding {
     Index k = 0;
     std::vector<float> log_probabilities;  // [rows, k]
     std::vector<std::int32_t> tokens;      // [rows, k]
-    std::vector<float> answers;            // the log-probabilities of the tokens asked for
+    Index asked = 0;
+    std::vector<float> answers;  // [rows, asked]: the log-probabilities of the tokens asked for
   };
 
   // A step has up to `beam` rows for each source. The `excluded` tokens get no probability.

@@ -64,6 +64,11 @@ std::string_view trim(std::string_view text) {
   return text.substr(begin, end - begin);
 }
 
+std::string spaced_like(std::string_view text, std::string_view core) {
+  const std::string_view own = trim(text);
+  return std::string(text).replace(own.data() - text.data(), own.size(), core);
+}
+
 std::string on_one_line(std::string_view text) {
   std::u32string code_points = to_code_points(text);
   std::ranges::replace_if(code_points, is_line_break, U' ');

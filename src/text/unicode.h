@@ -14,6 +14,8 @@ std::string to_utf8(std::u32string_view code_points);
 bool is_space(char32_t c);
 
 std::string_view trim(std::string_view text);
+// `core`, between the spaces that `text` starts and ends with.
+std::string spaced_like(std::string_view text, std::string_view core);
 
 // Valid UTF-8 in which whatever any program takes for a line break has become a space.
 std::string on_one_line(std::string_view text);

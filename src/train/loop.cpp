@@ -222,9 +222,10 @@ class Loop : RunParts {
 
   bool checkpoint_due() const {
     if (options.save_every) return progress_.steps % *options.save_every == 0;
-    // At 50 MB a second, one so late would make the run overstay its minutes.
-    const bool late = recipe_.limit == "minutes" &&
-                      progress_.seconds_left < 4e-7 * static_cast<double>(trainer_.weights().cols);
+    // One so late would make the run overstay its minutes.
+    const Index floats = (1 + std::ssize(buffers())) * trainer_.weights().cols;
+    const bool late =
+        recipe_.limit == "minutes" && progress_.seconds_left < seconds_to_save(floats);
     return !late && since_checkpoint_.seconds() >= kSecondsBetweenCheckpoints;
   }
 

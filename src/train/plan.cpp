@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "train/benchmark.h"
+#include "train/room.h"
 
 // docs/recipe.md has the experiments behind these numbers.
 namespace lesto::training {
@@ -40,16 +41,6 @@ Index pieces_for(Index bytes, double tokens_seen) {
   return std::clamp<Index>(round_up(std::llround(pieces), 1000), 1000, 32000);
 }
 
-// Weights, their gradients and four more copies, and a batch's activations, in half of the memory.
-bool surely_fits(const nn::Architecture& architecture, const Options& options,
-                 const Device& device) {
-  const Index weights = nn::Transformer(architecture).parameters().trainable_extent();
-  const Index activations = 4096 * architecture.encoder.layers *
-                            (20 * architecture.width + 2 * architecture.encoder.inner);
-  return 4 * (6 * weights + activations) + Muon::most_bytes(architecture, *device.backend) <
-         device.backend->free_bytes() / 2 / options.seat.ranks;
-}
-
 // Target tokens a second. A model is timed if that is quick and safe, and is otherwise taken to be
 // slower than the last that was timed by as much as it is larger.
 class Speedometer {
@@ -60,7 +51,7 @@ class Speedometer {
 
   double of(const nn::Architecture& architecture) {
     const double seconds = (kSteps + 1) * kSentences * kLength * size_in(architecture) / pace_;
-    if (seconds < 0.03 * seconds_left(options_) && surely_fits(architecture, options_, device_))
+    if (seconds < 0.03 * seconds_left(options_) && surely_fits(device_, options_, architecture))
       measure(architecture);
     return pace_ / size_in(architecture);
   }
@@ -121,7 +112,7 @@ Plan choose_model(const Options& options, const CleanCorpus& corpus, const Devic
         architecture_of(rung, vocabulary(2 * tokens_needed(rung)));
     if (!first &&
         (weights_of(rung) > kWeightsPerByte * static_cast<double>(bytes) ||
-         !affords(plan.tokens_per_second) || !surely_fits(architecture, options, device))) {
+         !affords(plan.tokens_per_second) || !surely_fits(device, options, architecture))) {
       break;
     }
     const double speed = speedometer.of(architecture);

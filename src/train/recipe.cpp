@@ -20,10 +20,9 @@ double choose_length(const Options& options, const Plan& plan, const TokenFile& 
   if (options.minutes) {
     recipe.limit = "minutes";
     recipe.length = *options.minutes;
-    // To save the model, at 50 MB a second, and to try it.
-    const auto weights =
-        static_cast<double>(nn::Transformer(plan.architecture).parameters().trainable_count());
-    const double kept_back = 0.3 + weights * 8e-8 + std::min(0.3 * recipe.length, 30.0);
+    // To save the model, and to try it.
+    const Index weights = nn::Transformer(plan.architecture).parameters().trainable_count();
+    const double kept_back = 0.3 + seconds_to_save(weights) + std::min(0.3 * recipe.length, 30.0);
     recipe.budget = std::max(1e-3, seconds_left(options) - kept_back - seconds_after);
     const Index most_epochs = std::max<Index>(80, 2'000'000 / tokens);
     if (!options.init) recipe.most_pairs = checked_product(most_epochs, corpus.size());
@@ -44,7 +43,7 @@ double choose_length(const Options& options, const Plan& plan, const TokenFile& 
 Index batch_for(double tokens_seen, Index corpus_tokens) {
   if (tokens_seen == 0) return corpus_tokens < 300'000 ? 1024 : 2048;
   const double tokens = std::min(std::sqrt(tokens_seen), static_cast<double>(corpus_tokens) / 150);
-  return std::clamp<Index>(256 * std::llround(tokens / 256), 512, 4096);
+  return std::clamp<Index>(256 * std::llround(tokens / 256), 512, kLargestChosenBatch);
 }
 
 double rate_for(const Options& options, const nn::Architecture& architecture, double steps) {

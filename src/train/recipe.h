@@ -6,6 +6,14 @@
 // Fills in what the options leave open.
 namespace lesto::training {
 
+inline constexpr Index kLargestChosenBatch = 4096;  // in tokens
+
+// On a slow disk.
+inline double seconds_to_save(Index weights) {
+  constexpr double kBytesPerSecond = 50e6;
+  return 4 * static_cast<double>(weights) / kBytesPerSecond;
+}
+
 struct Recipe {
   Index batch_tokens = 0;
   Index accumulate = 1;

@@ -61,13 +61,23 @@ Index memory_needed(const nn::Architecture& architecture, const Device& device,
   return lasting + muon + pass + pass / 8 + batches + kSpare;
 }
 
+Index free_for_rank(const Device& device, const Options& options) {
+  return device.backend->free_bytes() / (device.backend->queues() ? 1 : options.seat.ranks);
+}
+
 }  // namespace
+
+bool surely_fits(const Device& device, const Options& options,
+                 const nn::Architecture& architecture) {
+  return 6 * weight_bytes(architecture) + Muon::most_bytes(architecture, *device.backend) +
+             pass_bytes(architecture, device, kLargestChosenBatch, kLargestChosenBatch, true) <
+         free_for_rank(device, options) / 2;
+}
 
 void check_memory(const Device& device, const Options& options,
                   const nn::Architecture& architecture, const Recipe& recipe,
                   const TokenFile& corpus) {
-  const Index free =
-      device.backend->free_bytes() / (device.backend->queues() ? 1 : options.seat.ranks);
+  const Index free = free_for_rank(device, options);
   const Index needed = memory_needed(architecture, device, recipe, corpus, options.ranks.size());
   if (needed <= free) return;
   const auto refuse = [&](std::string_view advice) {

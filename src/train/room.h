@@ -5,6 +5,10 @@
 // Whether a run will fit, asked before it starts.
 namespace lesto::training {
 
+// Before a recipe is known: whether the most that one would choose fits in half of the memory.
+bool surely_fits(const Device& device, const Options& options,
+                 const nn::Architecture& architecture);
+
 // Throws, with the flags that would make it fit, if it needs more memory than this rank's share of
 // what the device has free.
 void check_memory(const Device& device, const Options& options,

@@ -38,8 +38,7 @@ class Beam {
   }
 
   // The tokens that each of those rows needs to know of, `each` for each.
-  void add_asked(std::vector<std::int32_t>& asked, Index each) {
-    asked_each_ = each;
+  void add_asked(std::vector<std::int32_t>& asked, Index each) const {
     for (const Live& live : live_) {
       const std::size_t end = asked.size() + each;
       for (const Constraints::Move& move : moves_of(live)) asked.push_back(move.token);
@@ -111,7 +110,7 @@ class Beam {
       const bool may_end =
           (!search_.guarded || !live.tokens.empty()) && constraints_.all_met(live.state);
       const std::vector<Constraints::Move> moves = moves_of(live);
-      for (Index at = (first_row_ + parent) * asked_each_;
+      for (Index at = (first_row_ + parent) * predictions.asked;
            const auto& [token, state, swapped] : moves) {
         const float cost =
             predictions.answers[at++] - (swapped != nullptr ? Constraints::kToll : 0);
@@ -204,7 +203,6 @@ class Beam {
   Index limit_;
   float best_paid_ = 0;  // by the best that has finished
   std::int32_t first_row_ = 0;
-  Index asked_each_ = 0;
   std::vector<Live> live_;
   std::vector<Hypothesis> finished_;  // best first
 };
@@ -236,7 +234,7 @@ std::vector<std::vector<Hypothesis>> beam_search(const nn::Transformer& network,
     for (Beam& beam : beams) beam.add_rows(rows);
     if (rows.empty()) break;
     std::vector<std::int32_t> asked;
-    for (Beam& beam : beams) beam.add_asked(asked, asked_each);
+    for (const Beam& beam : beams) beam.add_asked(asked, asked_each);
     const nn::Decoding::Predictions predictions = decoding.step(rows, k, asked);
     for (Beam& beam : beams) beam.advance(predictions);
   }

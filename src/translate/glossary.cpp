@@ -122,7 +122,7 @@ std::optional<std::string> Glossary::translate(std::string_view source) const {
   std::string target = term->targets[0];
   if (text::is_upper(text::first_of(plain))) target = with_capital(target);
   if (plain != term->source && text::to_upper(plain) == plain) target = text::to_upper(target);
-  return std::string(source).replace(core.data() - source.data(), core.size(), target);
+  return text::spaced_like(source, target);
 }
 
 }  // namespace lesto::translate

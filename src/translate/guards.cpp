@@ -35,7 +35,8 @@ class Guards::Line {
     job_ = &job;
     language_ = source.language;
     terms_ = terms_in(source.text);
-    if (Part whole{{source.text, true}}; recall(whole)) return parts_.push_back(std::move(whole));
+    if (Part whole{{source.text, true}}; recall(whole, source.key))
+      return parts_.push_back(std::move(whole));
     spans_ = guards.source_.spans(source.text);
     open(splitter().sentences(source.text, std::bind_front(&Spelling::is_common, &guards.source_)),
          parts_);
@@ -48,7 +49,7 @@ class Guards::Line {
   }
 
   void offer(nn::Sentences& sources, std::vector<Constraints>& constraints) {
-    first_source_ = sources.size();
+    first_handed_ = sources.size();
     for (const Part& part : parts_) {
       if (part.stage != Stage::open) continue;
       sources.add(part.ids);
@@ -58,7 +59,7 @@ class Guards::Line {
 
   void accept(std::span<const std::vector<Hypothesis>> found) {
     std::vector<Part> parts;
-    for (Index source = first_source_; Part & part : parts_) {
+    for (Index source = first_handed_; Part & part : parts_) {
       const Segments smaller =
           part.stage == Stage::open ? settle(part, found[source++]) : Segments();
       if (smaller.empty()) parts.push_back(std::move(part));
@@ -70,7 +71,7 @@ class Guards::Line {
   // A term is to take the place of the model's own word for it. To find that, each translation that
   // lacks terms is scored as it is, and then with each of them hidden from the model.
   void probe(nn::Batch& pairs) {
-    first_source_ = pairs.size();
+    first_handed_ = pairs.size();
     for (const Part& part : parts_) {
       if (part.stage != Stage::probed) continue;
       const Reading& free = part.ranked.front();
@@ -81,7 +82,7 @@ class Guards::Line {
   }
 
   void constrain(const nn::Sentences& targets, std::span<const double> losses) {
-    for (Index pair = first_source_; Part & part : parts_) {
+    for (Index pair = first_handed_; Part & part : parts_) {
       if (part.stage != Stage::probed) continue;
       const Reading& free = part.ranked.front();
       const auto shown = losses.subspan(targets.starts[pair++], free.said.size());
@@ -130,7 +131,15 @@ class Guards::Line {
 
  private:
   // From the least grave.
-  enum class Fault : std::uint8_t { none, number, term, incomplete, empty, spans };
+  enum class Fault : std::uint8_t {
+    none,
+    number,
+    looped_with_terms,
+    term,
+    incomplete,
+    empty,
+    spans
+  };
 
   struct Reading {
     Translation translation;
@@ -163,9 +172,9 @@ class Guards::Line {
   }
 
   // Settles a part that the memory has, or that is a term and no more.
-  bool recall(Part& part) const {
+  bool recall(Part& part, std::string_view key = {}) const {
     const std::string_view whole = part.segment.text;
-    if (auto match = job_->memory == nullptr ? std::nullopt : job_->memory->find(whole)) {
+    if (auto match = job_->memory == nullptr ? std::nullopt : job_->memory->find(whole, key)) {
       Reading& reading = part.ranked.emplace_back(Reading{{std::move(match->text)}});
       if (match->disputed)
         reading.doubt(Fault::none, "the memory has several translations, and the last was used");
@@ -274,7 +283,7 @@ class Guards::Line {
       // With nothing left to try, a term is worth a loop that could be removed.
       if (!was_free && reading.lacking.empty() && reading.fault == Fault::incomplete &&
           !hypothesis.cut_short)
-        reading.fault = Fault::number;
+        reading.fault = Fault::looped_with_terms;
       sound += reading.fault == Fault::none ? 1 : 0;
       if (reading.fault != Fault::spans) part.ranked.push_back(std::move(reading));
       if (sound == job.nbest) break;
@@ -303,7 +312,7 @@ class Guards::Line {
   std::vector<text::Span> spans_;
   std::vector<Part> parts_;
   std::vector<std::string> doubts_;
-  Index first_source_ = 0;
+  Index first_handed_ = 0;  // where its own start, in the batch that was last handed to the model
 };
 
 // A quarter of the positions leaves any plausible translation its room, and no model has learnt

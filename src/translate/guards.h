@@ -21,6 +21,7 @@ class Guards {
   struct Source {
     std::string_view text;
     std::string_view language;  // its token, which each sentence gets
+    std::string_view key;       // by which a memory may know it
   };
 
   struct Job {

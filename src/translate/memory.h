@@ -16,12 +16,16 @@ class Memory {
 
   // False, and nothing is added, if a side is empty.
   bool add(std::string_view source, std::string_view target);
+  // A key says more than a source does, such as a message's context and plural form.
+  void add_keyed(std::string key, std::string_view target);
 
-  // Spaces round the source do not count, and come back round the target.
-  std::optional<Match> find(std::string_view source) const;
+  // By its key, or else by the source. Spaces round that do not count, and come back round the
+  // target.
+  std::optional<Match> find(std::string_view source, std::string_view key = {}) const;
 
  private:
-  std::unordered_map<std::string, Match> targets_;
+  std::unordered_map<std::string, Match> by_source_;
+  std::unordered_map<std::string, Match> by_key_;
 };
 
 }  // namespace lesto::translate

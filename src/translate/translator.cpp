@@ -66,9 +66,9 @@ nn::Sentences Translator::encode(std::span<const Guards::Source> lines, const te
                                  Index first_line) const {
   const Index most = model_.network.architecture().max_positions;
   nn::Sentences sentences;
-  for (const auto& [line, language] : lines) {
+  for (const Guards::Source& line : lines) {
     Interruption::poll();
-    const text::Ids ids = coder.encode(std::string(language).append(line));
+    const text::Ids ids = coder.encode(std::string(line.language).append(line.text));
     if (std::ssize(ids) > most) {
       fail("line {} has {} tokens and the model takes {}; split it", first_line + sentences.size(),
            ids.size(), most);
@@ -80,14 +80,16 @@ nn::Sentences Translator::encode(std::span<const Guards::Source> lines, const te
 
 std::vector<std::vector<Translation>> Translator::translate(std::span<const std::string> lines,
                                                             const Options& options,
-                                                            Index first_line) {
+                                                            Index first_line,
+                                                            std::span<const std::string> keys) {
   const Search rules = rules_for(options);
   const auto search = [&](const nn::Sentences& sentences,
                           std::span<const Constraints> constraints = {}) {
     return searcher_.search(sentences, rules, options.batch_tokens, constraints);
   };
   const std::string token = token_for(options.languages);
-  const auto sources = with_languages(lines, token, options.raw, first_line);
+  auto sources = with_languages(lines, token, options.raw, first_line);
+  for (std::size_t i = 0; i < keys.size(); ++i) sources[i].key = keys[i];
   if (!options.raw) {
     const auto losses = [&](const nn::Batch& pairs) {
       return token_losses(model_.network, *searcher_.borrow_workspace(), pairs);

@@ -36,9 +36,10 @@ class Translator {
 
   // For each line, exactly `nbest` translations, best first; the last repeats if there are fewer.
   // Unless raw, a line break within a line stays where it is. Errors number the lines from
-  // `first_line`.
+  // `first_line`. There may be a memory's key for each.
   std::vector<std::vector<Translation>> translate(std::span<const std::string> lines,
-                                                  const Options& options, Index first_line = 1);
+                                                  const Options& options, Index first_line = 1,
+                                                  std::span<const std::string> keys = {});
   // The best alone, with any line break taken for a space, as `lesto translate` takes it.
   std::vector<std::string> best(std::span<const std::string> lines, const Options& options);
 

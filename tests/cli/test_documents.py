@@ -238,6 +238,45 @@ def test_plural_forms_follow_the_language(fill):
     )
 
 
+@pytest.mark.parametrize("memory", ["old.po", "old.mo"])
+def test_a_catalogue_as_memory_tells_contexts_and_plural_forms_apart(model, tmp_path, memory):
+    header = 'msgid ""\nmsgstr "Language: pl\\nContent-Type: text/plain; charset=UTF-8\\n"\n'
+    header += '"Plural-Forms: nplurals=3; plural=n==1 ? 0 : n%10>1 && n%10<5 ? 1 : 2;\\n"\n'
+    entries = """
+msgctxt "verb"
+msgid "&Open"
+msgstr "&Otwórz"
+
+msgctxt ""
+msgid "&Open"
+msgstr "O&twarty"
+
+msgid "&Open"
+msgstr "Ot&warte"
+
+#, java-format
+msgid "It''s '{0}'"
+msgstr "To '{0}'"
+
+#, c-format
+msgid "%s has %d"
+msgstr "%2$d ma %1$s"
+
+msgid "%d file"
+msgid_plural "%d files"
+msgstr[0] "%d plik"
+msgstr[1] "%d pliki"
+msgstr[2] "%d plików"
+"""
+    (tmp_path / "old.po").write_text(header + entries)
+    subprocess.run(["msgfmt", "old.po", "-o", "old.mo"], cwd=tmp_path, check=True)
+    (tmp_path / "new.po").write_text(header + re.sub(r'(msgstr\S*) ".*"', r'\1 ""', entries))
+    flags = ["-i", "new.po", "--memory", memory, "--langs", "en,pl"]
+    result = lesto("translate", model, *flags, cwd=tmp_path)
+    assert result.stdout.replace("#, fuzzy\n", "").replace(" fuzzy,", "") == header + entries
+    assert "several translations" not in result.stderr
+
+
 def test_a_translation_that_would_crash_a_program_is_left_out(fill):
     entry = b'\n#, c-format\nmsgid "Ho %s e %d."\nmsgstr ""\n'
     assert fill("a.po", entry) == entry
@@ -397,16 +436,18 @@ def test_the_output_may_be_a_link_a_pipe_or_out_of_reach(model, tmp_path):
         assert wrong[0] in refusal(*flags, *wrong, status=2)
 
 
+def emptied(po):
+    """Each entry with an id, less its translations."""
+    translation = rb'(?<!msgid "")(?<!msgid ""\r)\n(msgstr\S*) ".*"(\r?\n".*")*'
+    return re.sub(translation, rb'\n\1 ""', po)
+
+
 def test_real_catalogues(shared, fill):
     files = sorted((shared / "data/formats").glob("*.po"))
     assert files
     for file in files:
         original = file.read_bytes()
-        # Each entry with an id, less its translations; and those that have all of theirs.
-        emptied = re.sub(
-            rb'(?<!msgid "")(?<!msgid ""\r)\n(msgstr\S*) ".*"(\r?\n".*")*', rb'\n\1 ""', original
-        )
-        filled = fill("a.po", emptied)
+        filled = fill("a.po", emptied(original))
         check_po(filled)
         assert "left out" not in fill.errors
         assert fill("a.po", filled) == filled
@@ -416,6 +457,25 @@ def test_real_catalogues(shared, fill):
         assert fill("a.po", whole) == whole
 
 
+def test_a_real_catalogue_is_restored_from_itself(shared, model, tmp_path):
+    def messages(path):
+        found = subprocess.check_output(["msgattrib", "--clear-fuzzy", "--no-wrap", path])
+        return set(re.sub(rb"(?m)^#.*\n", b"", found).split(b"\n\n")[1:])
+
+    files = sorted((shared / "data/formats").glob("*.po"))
+    assert files
+    for file in files:
+        old, new = tmp_path / "old.po", tmp_path / "new.po"
+        finished = ["--translated", "--no-fuzzy", "--no-obsolete"]
+        subprocess.run(["msgattrib", *finished, file, "-o", old], check=True)
+        new.write_bytes(emptied(old.read_bytes()))
+        language = re.search(rb'"Language: (\w+)', old.read_bytes())
+        langs = f"en,{language[1].decode() if language else 'it'}"
+        lesto("translate", model, "-i", new, "-o", new, "--memory", old, "--langs", langs)
+        for lost in messages(old) - messages(new):  # a memory keeps no blank translation
+            assert re.search(rb'translator-credits|msgstr " +"', lost)
+
+
 def test_real_xliff(shared, fill):
     files = sorted((shared / "data/formats").glob("*.xlf"))
     assert files
@@ -423,8 +483,8 @@ def test_real_xliff(shared, fill):
         original = file.read_bytes()
         complete = all(target is not None for _, target in sides(original))
         assert (fill("a.xlf", original) == original) == complete
-        emptied = re.sub(rb"<target[ >].*?</target>", b"", original, flags=re.DOTALL)
-        filled = fill("a.xlf", emptied)
+        bare = re.sub(rb"<target[ >].*?</target>", b"", original, flags=re.DOTALL)
+        filled = fill("a.xlf", bare)
         assert fill("a.xlf", filled) == filled
         units = sides(filled)
         assert sum(target is None for _, target in units) == (file.name == "en-ca.xlf")
