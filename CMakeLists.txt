@@ -23,13 +23,13 @@ add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow
                     -Wno-missing-field-initializers $<$<BOOL:${LESTO_WERROR}>:-Werror>)
 
 # The sources of some folders. Most of a build is spent reading headers, so with CMAKE_UNITY_BUILD
-# each folder is one unit. Highway's files include themselves, and stay apart.
+# the folders of one call are one unit. Highway's files include themselves, and stay apart.
 function(lesto_sources target)
+  string(MAKE_C_IDENTIFIER ${ARGV1} group)
   foreach(folder ${ARGN})
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     target_sources(${target} PRIVATE ${sources})
     if(NOT folder MATCHES simd)
-      string(MAKE_C_IDENTIFIER ${folder} group)
       set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
     endif()
   endforeach()
@@ -38,8 +38,8 @@ endfunction()
 
 # The numerical half, which needs no text library.
 add_library(lesto_kernels STATIC)
-lesto_sources(lesto_kernels src/cpu/simd src/cpu src/core src/ops src/gpu src/gpu/opencl
-              src/gpu/cuda src/devices src/kernels)
+lesto_sources(lesto_kernels src/cpu src/cpu/simd src/core src/ops)
+lesto_sources(lesto_kernels src/gpu src/gpu/opencl src/gpu/cuda src/devices src/kernels)
 include(cmake/gpu_sources.cmake)
 target_include_directories(lesto_kernels PRIVATE ${PROJECT_BINARY_DIR}/generated ${lesto_opencl_headers})
 target_compile_features(lesto_kernels PUBLIC cxx_std_20)
@@ -52,8 +52,9 @@ target_compile_definitions(lesto_kernels PUBLIC $<BUILD_INTERFACE:LESTO_VERSION=
 add_library(lesto::kernels ALIAS lesto_kernels)
 
 add_library(lesto_engine STATIC)
-lesto_sources(lesto_engine src/nn src/dist src/io src/text src/formats src/model src/translate
-              src/documents src/train)
+lesto_sources(lesto_engine src/train src/dist src/model src/nn)
+lesto_sources(lesto_engine src/formats src/io src/documents)
+lesto_sources(lesto_engine src/translate src/text)
 target_link_libraries(lesto_engine
                       PUBLIC lesto_kernels $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
                       PRIVATE PkgConfig::lesto_sentencepiece PkgConfig::lesto_icu

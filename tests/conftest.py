@@ -1,5 +1,6 @@
 """What the end-to-end tests share: the program, the example corpus and one trained model."""
 
+import fcntl
 import signal
 
 import pytest
@@ -40,12 +41,14 @@ def corpus(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def model(tmp_path_factory):
+def model(tmp_path_factory, worker_id):
     """A small model, trained for long enough to write English. Tests must leave it as it is."""
-    folder = tmp_path_factory.mktemp("trained") / "it-en"
-    lesto(
-        *("train", "--src", TATOEBA / "train.it", "--tgt", TATOEBA / "train.en", "--out", folder),
-        *"--width 64 --heads 4 --inner 192 --layers 2 --vocab 1500 --langs it,en".split(),
-        *"--steps 800 --lr 0.006".split(),
-    )
-    return folder
+    own = tmp_path_factory.getbasetemp()
+    common = own if worker_id == "master" else own.parent
+    flags = ["--src", TATOEBA / "train.it", "--tgt", TATOEBA / "train.en", "--langs", "it,en"]
+    flags += "--width 64 --heads 4 --inner 192 --layers 2 --vocab 1500".split()
+    with (common / "model.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # the first worker trains it for all
+        if not (common / "it-en").exists():
+            lesto("train", *flags, "--steps", 800, "--lr", 0.006, "--out", common / "it-en")
+    return common / "it-en"

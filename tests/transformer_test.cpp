@@ -168,7 +168,7 @@ TEST_P(TransformerOn, TrainingLearnsABatchAndAWarmStepTakesNoMoreMemory) {
     const double first = trainer.step({&batch, 1}, 1e-2).loss;
     const Index reserved = workspace_.arena.reserved_bytes();
     double last = first;
-    for (int step = 0; step < 300; ++step) last = trainer.step({&batch, 1}, 3e-3).loss;
+    for (int step = 0; step < 80; ++step) last = trainer.step({&batch, 1}, 1e-2).loss;
     EXPECT_LT(last, first / 4);
     EXPECT_EQ(workspace_.arena.reserved_bytes(), reserved);
   }

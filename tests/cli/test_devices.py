@@ -22,8 +22,10 @@ LINES = read_lines(TATOEBA / "test.it")[:40]
 pytestmark = pytest.mark.usefixtures("opencl")
 
 
-def test_every_operation_passes_the_check():
-    found = report("devices", "--check", "--device", "opencl")
+def test_every_operation_passes_the_check(tmp_path):
+    # Optimising every kernel takes PoCL a minute, and the other tests run those that they use so.
+    hurried = {"POCL_EXTRA_BUILD_FLAGS": "-cl-opt-disable", "XDG_CACHE_HOME": str(tmp_path)}
+    found = report("devices", "--check", "--device", "opencl", env=os.environ | hurried)
     (device,) = (device for device in found["devices"] if "check" in device)
     assert set(device["check"].values()) == {"ok"}
     assert len(device["check"]) >= 20

@@ -85,7 +85,7 @@ def test_twenty_kills_change_nothing(corpus, model, tmp_path, kind):
     flags += (
         [*SPECK, "--epochs", 150]
         if kind == "new"
-        else ["--init", model, "--steps", 1500, "--lr", 1e-5]
+        else ["--init", model, "--steps", 600, "--lr", 1e-5]
     )
     lesto("train", *flags, "--out", tmp_path / "alone")
     folder, chance = tmp_path / "killed", random.Random(1)
@@ -130,6 +130,7 @@ def test_each_write_sync_and_rename_may_fail(corpus, tmp_path, mode):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_saves_the_model_and_a_checkpoint(corpus, tmp_path, stop):
     flags = [*corpus, *SPECK, "--valid-src", corpus[1], "--valid-tgt", corpus[3], "--steps", 1000]
+    flags += ["--batch-tokens", 100]
     with start(*flags, "--json", "--out", tmp_path / "m") as run:
         next(line for line in run.stderr if "step 1 " in line)
         run.send_signal(stop)

@@ -100,6 +100,7 @@ def test_what_an_iterable_raises_comes_back(tmp_path):
 
 def test_sigterm_saves_a_run_that_can_be_resumed(corpus, tmp_path):
     settings = SHAPE | {"src": str(corpus[1]), "tgt": str(corpus[3]), "steps": 1000, "quiet": True}
+    settings["batch_tokens"] = 100
     script = f"""if True:
         import lesto, os, signal, threading, time
         def stop():
