@@ -58,7 +58,7 @@ training::Report run_training(const TrainFlags& flags) {
 std::string report_text(const training::Report& report, const training::Options& options) {
   std::string text = fmt::format("Saved {} after {} steps in {:.0f} s: {}\n", options.out.string(),
                                  report.progress.steps, options.started.seconds(),
-                                 training::why_stopped(report.stopped));
+                                 training::why_stopped(report.stopped, options));
   if (report.stopped == "interrupted") {
     text +=
         report.checkpoint.empty()
@@ -71,8 +71,10 @@ std::string report_text(const training::Report& report, const training::Options&
     text += fmt::format("Kept step {}, which validated best\n", report.kept_step);
   }
   if (!report.before || !report.after || !report.validation) return text;
-  text += fmt::format("{:<20}{:>7}{:>7}\n",
-                      fmt::format("{} held-out pairs", report.validation->pairs), "BLEU", "chrF");
+  text +=
+      fmt::format("{:<20}{:>7}{:>7}\n",
+                  fmt::format("{} held-out pairs", report.validation->pairs - report.untried_pairs),
+                  "BLEU", "chrF");
   for (const auto& [name, quality] :
        {std::pair("before", *report.before), {"after", *report.after}}) {
     text += fmt::format("{:<20}{:7.2f}{:7.2f}\n", name, quality.bleu, quality.chrf);

@@ -47,8 +47,8 @@ void Transformer::initialize(ops::Backend& backend, const tandem::Key& key) {
     if (parameter.role == Role::gain) fill(1, 1);
     // A third of the variance that would preserve scale: branches start quiet.
     if (parameter.role == Role::matrix) fill(-std::sqrt(1 / inputs), std::sqrt(1 / inputs));
-    if (parameter.role ==
-        Role::embedding) {  // variance 1 / 4 once scaled, so the first logits are near 0
+    // Variance 1 / 4 once scaled, so the first logits are near 0.
+    if (parameter.role == Role::embedding) {
       fill(-std::sqrt(0.75 / inputs), std::sqrt(0.75 / inputs));
       if (architecture_.pad_id < weights.rows)
         backend.run(ops::Zero{weights.row_range(architecture_.pad_id, 1)});

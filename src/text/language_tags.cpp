@@ -80,6 +80,17 @@ std::optional<std::string> contradiction(const std::vector<std::string>& given,
   return std::nullopt;
 }
 
+std::vector<std::string> languages_in_names(const std::filesystem::path& source,
+                                            const std::filesystem::path& target) {
+  std::vector<std::string> tags;
+  for (const std::filesystem::path& path : {source, target}) {
+    const std::string ending = (path.extension() == ".gz" ? path.stem() : path).extension();
+    if (ending.size() != 3 || !LanguageTag(ending.substr(1)).well_known()) return {};
+    tags.push_back(to_lower(ending.substr(1)));
+  }
+  return tags[0] == tags[1] ? std::vector<std::string>() : tags;
+}
+
 void check_languages(const std::vector<std::string>& tags) {
   if (tags.empty() || tags.size() == 2) return;
   fail("langs names {} languages; it must name the source and the target", tags.size());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,6 +32,10 @@ class LanguageTag {
 // A warning, if a model's `own` languages are clearly not those that were given.
 std::optional<std::string> contradiction(const std::vector<std::string>& given,
                                          const std::vector<std::string>& own);
+
+// Those of corpus.it and corpus.en.gz. None unless both are clear.
+std::vector<std::string> languages_in_names(const std::filesystem::path& source,
+                                            const std::filesystem::path& target);
 
 // Throws unless there are none, or a source and a target.
 void check_languages(const std::vector<std::string>& tags);

@@ -40,6 +40,7 @@ Json report_json(const Report& report) {
             {"after", quality_json(report.after)}};
   if (report.validation)
     json["validation"] = {{"loss", report.validation->loss}, {"pairs", report.validation->pairs}};
+  if (report.untried_pairs > 0) json["untried_pairs"] = report.untried_pairs;
   if (report.profile) json["layers"] = profile_json(*report.profile);
   return json;
 }
@@ -57,6 +58,7 @@ Report report_from(const Json& json) {
   }
   report.before = quality_from(json.at("before"));
   report.after = quality_from(json.at("after"));
+  report.untried_pairs = json.value("untried_pairs", Index{0});
   return report;
 }
 

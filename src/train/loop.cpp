@@ -43,9 +43,6 @@ class Loop : RunParts {
       if (stopped_.empty() && (agreed_.interrupted || agreed_.checkpoint_due)) save_checkpoint();
       if (agreed_.interrupted) stop("interrupted");
     }
-    if (stopped_ == "epochs" && recipe_.limit == "minutes")
-      callbacks.note(
-          "Finished before its time, since more passes over this corpus would teach little");
     if (state.validated_step != progress_.steps)
       validate();  // which a resumed run will not know of
     if (failures_ > 0 && stopped_ != "interrupted") stopped_ = "diverged";
@@ -60,8 +57,7 @@ class Loop : RunParts {
 
   bool holds_best() const { return state.has_best_weights() && ranks_.leads(); }
   double spent() const {
-    // What is left to do after the last step: to validate twice, at a third of a step's cost a
-    // token.
+    // Time is kept back for one more step, and for the last validation, which costs less a token.
     const double last_tokens = static_cast<double>(data.validation.target.tokens() +
                                                    recipe_.batch_tokens * recipe_.accumulate);
     const double pace =
@@ -163,6 +159,8 @@ class Loop : RunParts {
   bool validation_due() const {
     const Index since = progress_.steps - state.validated_step;
     const auto [least, most] = options.init ? std::pair(10, 500) : std::pair(100, 2000);
+    const Index tokens_since = since * recipe_.batch_tokens * recipe_.accumulate;
+    if (recipe_.limit == "minutes" && tokens_since < data.validation.target.tokens()) return false;
     return since >= most ||
            (since >= least && progress_.done >= state.validated_at + 0.1 && progress_.done < 0.95);
   }
@@ -245,6 +243,7 @@ class Loop : RunParts {
     return {{progress_, model.network.parameters().trainable_count(), stopped_, kept_step,
              state.kept, state.before},
             state.operations,
+            state.untried_pairs,
             {},
             profiler_.summary()};
   }

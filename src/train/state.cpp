@@ -55,6 +55,7 @@ Json state_json(const State& state) {
     json["kept"] = {
         {"step", state.kept->step}, {"pairs", state.kept->pairs}, {"loss", state.kept->loss}};
   if (state.before) json["before"] = quality_json(state.before);
+  if (state.untried_pairs > 0) json["untried_pairs"] = state.untried_pairs;
   return json;
 }
 
@@ -70,6 +71,7 @@ State state_from(const Json& json) {
   if (const auto kept = json.find("kept"); kept != json.end())
     state.kept = {kept->at("step"), kept->at("pairs"), kept->at("loss")};
   state.before = quality_from(json.value("before", Json()));
+  state.untried_pairs = json.value("untried_pairs", Index{0});
   return state;
 }
 

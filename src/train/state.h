@@ -22,6 +22,7 @@ struct State {
   std::optional<Validation> kept;  // the best if the recipe keeps that, and otherwise the last
   Index setbacks = 0;              // validations since
   std::optional<Quality> before;
+  Index untried_pairs = 0;  // held out, but not part of that, for lack of time
 
   bool has_best_weights() const { return recipe.keeps_best && kept && kept->step > 0; }
 };

@@ -2,6 +2,7 @@
 
 #include "core/atomic_folder.h"
 #include "core/interruption.h"
+#include "text/language_tags.h"
 #include "train/followers.h"
 #include "train/identity.h"
 #include "train/keys.h"
@@ -27,7 +28,8 @@ class Run {
         workers_(options.device.threads),
         examples_(corpus, valid,
                   examples_settings(options, start_, folder_.path(), callbacks_.note), workers_),
-        identity_(identity_of(options, examples_)) {}
+        identity_(identity_of(options, examples_)),
+        languages_by_name_(text::languages_in_names(corpus.src, corpus.tgt)) {}
 
   Report run() {
     check_followers(options_.ranks, identity_, device_);
@@ -49,6 +51,12 @@ class Run {
     const Interruption shield;
     Report report = run_loop(
         {options_, callbacks_, device_, model, *data_, state_, log_, &checkpoints_}, checkpoint);
+    constexpr Index kFewSteps = 50;
+    if (report.stopped == "minutes" && report.progress.steps < kFewSteps) {
+      callbacks_.note(fmt::format(
+          "Warning: --minutes left time for only {} step{}, too few to learn much; give it more",
+          report.progress.steps, report.progress.steps == 1 ? "" : "s"));
+    }
     if (report.kept_step == 0) {
       if (!start_) return report;
       model = start_->load(*device_.backend);  // without the new pieces too
@@ -116,6 +124,7 @@ class Run {
                                                model::usual_generation(architecture)};
     if (!start_) model.network.initialize(*device_.backend, keys_.weights);
     model.languages = examples_.corpus().languages();
+    if (model.languages.empty() && !start_) model.languages = languages_by_name_;
     return model;
   }
 
@@ -143,10 +152,15 @@ class Run {
     if (pairs.empty())
       return callbacks_.note(
           "There are too few pairs to hold any out, so nothing will show whether this helps");
-    callbacks_.note(fmt::format("Translating {} held-out pairs with {}", pairs.size(),
+    callbacks_.note(fmt::format("Translating {}{} held-out pairs with {}",
+                                options_.minutes ? "up to " : "", pairs.size(),
                                 options_.init->string()));
     translate::Translator translator(*options_.init, options_.device);
-    state_.before = measure_quality(translator, pairs);
+    constexpr double kShare = 0.1;  // of --minutes, and as much again at the end
+    const Trial trial = measure_quality(translator, pairs, std::ssize(pairs),
+                                        kShare * 60 * options_.minutes.value_or(INFINITY));
+    state_.before = trial.quality;
+    state_.untried_pairs = std::ssize(pairs) - trial.pairs;
   }
 
   // Says what will be done, once it is known to fit.
@@ -200,8 +214,12 @@ class Run {
     try {
       translate::Translator translator(saved, options_.device);
       if (report.before && report.stopped != "interrupted") {
-        report.after = report.kept_step == 0 ? *report.before
-                                             : measure_quality(translator, examples_.validation());
+        const std::vector<Pair>& pairs = examples_.validation();
+        report.after =
+            report.kept_step == 0
+                ? *report.before
+                : measure_quality(translator, pairs, std::ssize(pairs) - state_.untried_pairs)
+                      .quality;
       }
       return translate_samples(translator, examples_.validation());
     } catch (const std::exception& error) {
@@ -222,6 +240,7 @@ class Run {
   Workers workers_;
   Examples examples_;
   Json identity_;
+  std::vector<std::string> languages_by_name_;
   std::optional<Tokenized> data_;
   State state_;
   Facts facts_;

@@ -35,8 +35,9 @@ struct Options {
 };
 
 struct Report : TrainReport {
-  double operations = 0;   // of all steps, as nn::training_operations counts them
-  std::string checkpoint;  // the name of the one that an interrupted run can go on from, if any
+  double operations = 0;    // of all steps, as nn::training_operations counts them
+  Index untried_pairs = 0;  // as State's
+  std::string checkpoint;   // the name of the one that an interrupted run can go on from, if any
   std::optional<Profile> profile;  // of this process's steps
 };
 

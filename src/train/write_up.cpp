@@ -4,7 +4,9 @@
 
 namespace lesto::training {
 
-std::string why_stopped(std::string_view stopped) {
+std::string why_stopped(std::string_view stopped, const Options& options) {
+  if (stopped == "epochs" && options.minutes)
+    return "more passes over this corpus would teach little";
   if (stopped == "early") return "validation had stopped improving";
   if (stopped == "diverged") return "the loss was no longer finite; try a lower --lr";
   return stopped == "interrupted" ? "interrupted" : fmt::format("--{} reached", stopped);
@@ -26,7 +28,7 @@ Facts facts_of(const WriteUp& run) {
       "Training",
       fmt::format("{} steps in {:.0f} s, at {:.0f} target tokens a second", report.progress.steps,
                   report.progress.train_seconds, report.progress.tokens_per_second()));
-  facts.emplace_back("Stopped", why_stopped(report.stopped));
+  facts.emplace_back("Stopped", why_stopped(report.stopped, run.options));
   facts.emplace_back("Weights", report.kept_step == 0
                                     ? "the starting model's, since nothing improved on them"
                                     : fmt::format("of step {}", report.kept_step));

@@ -20,7 +20,7 @@ struct WriteUp {
 // The plan, and what came of it.
 Facts facts_of(const WriteUp& run);
 // Report::stopped in words.
-std::string why_stopped(std::string_view stopped);
+std::string why_stopped(std::string_view stopped, const Options& options);
 // A folder's own name, without the path that leads to it.
 std::string last_name_in(const std::filesystem::path& path);
 

@@ -156,3 +156,13 @@ def test_flags_that_cannot_apply_are_refused(model, corpus, tmp_path):
             "train", "--init", model, *corpus, *flags, "--out", tmp_path / "m", status=2
         )
     assert str(model) in refusal("train", "--init", model, *corpus, "--out", model)
+
+
+def test_a_short_run_is_tried_on_the_same_few_pairs_before_and_after(model, corpus, tmp_path):
+    valid = files(tmp_path, SOURCES, TARGETS, "--valid-")
+    flags = ["--init", model, *corpus, *valid, "--lr", 1e-30, "--minutes", 0.001]
+    result = lesto("train", *flags, "--out", tmp_path / "m", "--json")
+    assert "too few to learn much" in result.stderr
+    found = json.loads(result.stdout)
+    assert 0 < found["untried_pairs"] < found["validation"]["pairs"]
+    assert found["before"] == found["after"]

@@ -53,6 +53,7 @@ def test_time_that_the_corpus_cannot_use_is_given_back(corpus, tmp_path):
     result = report("train", *corpus, *SPECK, "--minutes", 1e5, "--out", tmp_path)
     steps = [r for r in map(json.loads, read_lines(tmp_path / "log.jsonl")) if r["event"] == "step"]
     assert result["stopped"] == "epochs"
+    assert "more passes over this corpus" in (tmp_path / "README.md").read_text()
     assert steps[-1]["lr"] < max(step["lr"] for step in steps) / 100
 
 
