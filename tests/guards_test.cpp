@@ -110,6 +110,11 @@ TEST_F(Guards, HideEachKindOfPlaceholder) {
                            "<code>ls x</code>",
                            "`ls`",
                            "--dry-run",
+                           "-a",
+                           "-R",
+                           "{\\an8}",
+                           "1\ufe0f\u20e3",
+                           "\u3030\ufe0f",
                            "a.b@example.org",
                            "www.example.org",
                            "https://example.org/a_(b)?c=1&d=%20",
@@ -130,8 +135,8 @@ TEST_F(Guards, HideEachKindOfPlaceholder) {
   }
   EXPECT_EQ(given("Siehe (www.example.org/a)."), Texts{"Siehe (X1)."});
   EXPECT_EQ(given("Ein <b>Hund</b> hat %dkg."), Texts{"Ein X1 Hund X2 hat X3 kg."});
-  for (const char* prose :
-       {"Er ist 100%ig da, zu 5 % oder 7%.", "Es ist a < b und c > d & e, ab $5."}) {
+  for (const char* prose : {"Er ist 100%ig da, zu 5 % oder 7%.",
+                            "Es ist a < b und c > d & e, ab $5.", "Er geht -a casa- nicht."}) {
     EXPECT_EQ(given(prose), Texts{prose});
   }
 }

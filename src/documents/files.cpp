@@ -32,6 +32,15 @@ std::optional<Format> format_of(const fs::path& path) {
   return extension == ".srt" ? std::optional(Format{fill_srt}) : std::nullopt;
 }
 
+// Whether it has a structure that Lesto does not keep.
+bool has_other_format(const fs::path& path) {
+  fs::path name = text::to_lower(path.filename().string());
+  if (name.extension() == ".gz") name = name.stem();
+  const std::array endings{".vtt",  ".ass",  ".ssa", ".tmx",        ".ts",      ".resx",
+                           ".json", ".yaml", ".yml", ".properties", ".strings", ".xml"};
+  return format_of(name) || std::ranges::count(endings, name.extension().string()) > 0;
+}
+
 class BytesSource final : public io::Source {
  public:
   explicit BytesSource(std::string_view bytes) : rest_(bytes) {}
@@ -101,7 +110,15 @@ bool is_document(const fs::path& path) { return format_of(path).has_value(); }
 
 FileReport translate_lines(io::LineReader& reader, const Job& job,
                            const std::function<void(const Window&)>& take) {
-  for (FileReport report;;) {
+  FileReport report;
+  if (has_other_format(reader.name())) {
+    ++report.warnings;
+    job.warn(
+        fmt::format("{} is translated as lines of text, which may spoil its format; only PO, XLIFF "
+                    "and SRT, unpacked, are filled in",
+                    reader.name()));
+  }
+  while (true) {
     const Window window = job.translator.translate(next_window(reader, job.options.raw),
                                                    job.options, report.translated + 1);
     for (const auto& ranked : window) {

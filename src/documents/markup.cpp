@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/fail.h"
-#include "text/unicode.h"
+#include "text/inline_codes.h"
 
 namespace lesto::documents {
 
@@ -72,13 +72,18 @@ std::string InlineText::plain() const {
   return all;
 }
 
-std::vector<std::string> InlineText::tags() const {
+std::vector<std::string> InlineText::tags(Reader reader) const {
   const std::string own = plain();
   std::size_t salt = own.size();
   while (own.find(fmt::format("c{}-", salt)) != std::string::npos) salt = salt * 31 + 7;
   std::vector<std::string> all;
   for (const Piece& piece : pieces_) {
     if (piece.kind == Kind::text) continue;
+    if (reader == Reader::memory) {
+      const bool formats = piece.kind == Kind::opening || piece.kind == Kind::closing;
+      all.emplace_back(formats ? text::kFormattingCode : text::kPlaceholderCode);
+      continue;
+    }
     const char* before = piece.kind == Kind::closing   ? "/"
                          : piece.kind == Kind::divider ? "br "
                                                        : "";
@@ -88,16 +93,16 @@ std::vector<std::string> InlineText::tags() const {
   return all;
 }
 
-std::string InlineText::shown() const {
-  const std::vector<std::string> own = tags();
+std::string InlineText::shown(Reader reader) const {
+  const std::vector<std::string> own = tags(reader);
   std::string all;
   for (std::size_t i = 0; const Piece& piece : pieces_)
     all += piece.kind == Kind::text ? piece.text : own[i++];
   return all;
 }
 
-std::optional<std::string> InlineText::written(std::string_view translation) const {
-  const std::vector<std::string> own = tags();
+std::optional<std::string> InlineText::written(std::string_view translation, Reader reader) const {
+  const std::vector<std::string> own = tags(reader);
   std::string all;
   for (std::size_t i = 0; const Piece& piece : pieces_) {
     if (piece.kind == Kind::text) continue;
@@ -106,7 +111,10 @@ std::optional<std::string> InlineText::written(std::string_view translation) con
     all.append(escaped(translation.substr(0, at))).append(piece.text);
     translation.remove_prefix(at + own[i++].size());
   }
-  return all + escaped(translation);
+  const bool marks_left =
+      reader == Reader::memory && (text::has_placeholder_code(translation) ||
+                                   text::without_formatting(translation) != translation);
+  return marks_left ? std::nullopt : std::optional(all + escaped(translation));
 }
 
 }  // namespace lesto::documents

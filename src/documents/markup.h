@@ -29,9 +29,12 @@ class InlineText {
   // Without the markup.
   std::string plain() const;
 
-  std::string shown() const;
+  // A memory knows elements by marks instead.
+  enum class Reader : std::uint8_t { model, memory };
+
+  std::string shown(Reader reader) const;
   // A translation of that, as XML. Nothing if it does not have each tag once, in order.
-  std::optional<std::string> written(std::string_view translation) const;
+  std::optional<std::string> written(std::string_view translation, Reader reader) const;
 
  private:
   struct Piece {
@@ -40,7 +43,7 @@ class InlineText {
   };
 
   // What stands for each piece of markup.
-  std::vector<std::string> tags() const;
+  std::vector<std::string> tags(Reader reader) const;
 
   std::vector<Piece> pieces_;
   bool in_indent_ = false;

@@ -3,8 +3,9 @@
 
 #include <charconv>
 
+#include "documents/accelerator.h"
 #include "documents/fillers.h"
-#include "documents/messages.h"
+#include "documents/message_format.h"
 #include "documents/plural_forms.h"
 #include "formats/plural_rule.h"
 #include "text/unicode.h"
@@ -14,21 +15,6 @@ namespace {
 
 using formats::as_po_string;
 using formats::PoEntry;
-
-// A flag such as c-format, and not no-c-format.
-bool has_format(const PoEntry& entry) {
-  for (std::string_view rest = entry.flags; !rest.empty();) {
-    const std::string_view flag = rest.substr(0, rest.find(','));
-    if (text::trim(flag).ends_with("-format") && !text::trim(flag).starts_with("no-")) return true;
-    rest.remove_prefix(std::min(rest.size(), flag.size() + 1));
-  }
-  return false;
-}
-
-// Java's MessageFormat takes an apostrophe for a quote mark, unless it is doubled.
-bool doubles_apostrophes(const PoEntry& entry) {
-  return has_format(entry) && entry.flags.find("java-format") != std::string::npos;
-}
 
 // How many plural forms a header gives, and what each stands for.
 class Plurals {
@@ -51,7 +37,9 @@ class Plurals {
   // Where the form for 1 serves 21 too, it must show the number.
   const std::string& source_of(const PoEntry& entry, Index form) const {
     if (!entry.plural_id) return entry.id;
-    const bool suits = only_one_ || (count_ > 1 && same_directives(entry.id, *entry.plural_id));
+    const MessageFormat any("c-format, python-brace-format, lisp-format, sh-format");
+    const bool suits =
+        only_one_ || (count_ > 1 && any.demands(entry.id) == any.demands(*entry.plural_id));
     return form == singular_ && suits ? entry.id : *entry.plural_id;
   }
 
@@ -84,7 +72,8 @@ class PoFile {
       const std::string& source = plurals.source_of(entry, form);
       Unit& unit = units.emplace_back(Unit{source, entry.line, entry.key_of(form)});
       const bool known = document_.recall(source, unit.key).has_value();
-      if (!known && doubles_apostrophes(entry)) unit.text = text::replace_all(source, "''", "'");
+      if (!known && MessageFormat(entry.flags).doubles_apostrophes(source))
+        unit.text = text::replace_all(source, "''", "'");
       accelerators.push_back(known ? Accelerator() : Accelerator(unit.text));
     });
     std::vector<std::string> translations = document_.translate(units);
@@ -92,7 +81,8 @@ class PoFile {
     for_each_gap(plurals, [&](PoEntry& entry, Index form) {
       std::string& gap = entry.translations[form];
       gap = accelerators[next].put_into(std::move(translations[next]));
-      if (doubles_apostrophes(entry) && !was_catalogued(entry, form))
+      if (MessageFormat(entry.flags).doubles_apostrophes(plurals.source_of(entry, form)) &&
+          !was_catalogued(entry, form))
         gap = text::replace_all(text::replace_all(gap, "''", "'"), "'", "''");
       ++next;
     });
@@ -142,9 +132,18 @@ class PoFile {
     }
   }
 
-  // Such a translation is in its entry's syntax already, and may have reordered the directives.
+  // Such a translation is in its entry's syntax already.
   bool was_catalogued(const PoEntry& entry, Index form) const {
     return document_.recall({}, entry.key_of(form)).has_value();
+  }
+
+  // A person may have spelt out the number in a plural form, or added it to the singular.
+  bool suits_program(const PoEntry& entry, Index form, const Plurals& plurals) const {
+    const MessageFormat format(entry.flags);
+    const std::vector<std::string> demands = format.demands(entry.translations[form]);
+    return demands == format.demands(plurals.source_of(entry, form)) ||
+           (entry.plural_id && was_catalogued(entry, form) &&
+            std::ranges::includes(format.demands(*entry.plural_id), demands));
   }
 
   void set_field(std::string_view name, std::string_view value) {
@@ -166,9 +165,11 @@ class PoFile {
         ("\n" + fields_).find("\nLanguage:") != std::string::npos)
       set_field("Language", text::replace_all(language, "-", "_"));
     const bool needed = std::ranges::any_of(open_, [](const Open& o) { return o.entry.numbered; });
-    if (!header_ || !needed || Plurals(fields_).count() > 0) return;
+    const bool blank = fields_.find("nplurals=INTEGER") != std::string::npos;  // msgfmt refuses it
+    if (!header_ || !(needed || blank) || Plurals(fields_).count() > 0) return;
     if (const std::string forms = usual_plural_forms(language); !forms.empty())
       return set_field("Plural-Forms", forms);
+    if (blank) set_field("Plural-Forms", usual_plural_forms("en"));
     document_.warn(header_->line,
                    "there is no Plural-Forms, so English's are assumed; msginit sets them");
   }
@@ -199,8 +200,7 @@ class PoFile {
     std::vector<std::string> forms;
     for (Index form = 0; const std::string& translation : entry.translations) {
       const bool is_new = form >= std::ssize(old) || old[form].empty();
-      if (is_new && has_format(entry) && !was_catalogued(entry, form) &&
-          !same_directives(plurals.source_of(entry, form), translation)) {
+      if (is_new && !suits_program(entry, form, plurals)) {
         ++document_.report().kept;
         return document_.warn(entry.line,
                               "its translation changed a placeholder, so it was left out");
@@ -214,11 +214,11 @@ class PoFile {
     const Index first = entry.translation_lines.front().first;
     document_.replace(text_of({first, entry.translation_lines.back().end() - first}),
                       fmt::format("{}", fmt::join(forms, line_end_)));
-    if (entry.fuzzy) return;
     if (entry.flags_line == 0)
       return document_.replace(lines_[entry.flags_before - 1].substr(0, 0), "#, fuzzy" + line_end_);
     const std::string_view flags = text::trim(lines_[entry.flags_line - 1]);
-    document_.replace(flags.substr(0, 2), flags.size() > 2 ? "#, fuzzy," : "#, fuzzy");
+    if (flags.find("fuzzy") == std::string_view::npos)
+      document_.replace(flags.substr(0, 2), flags.size() > 2 ? "#, fuzzy," : "#, fuzzy");
   }
 
   Document& document_;

@@ -30,6 +30,8 @@ translate::Options checked(const TranslateOptions& options,
   check_range("max_length", options.max_length, 2, 1'000'000'000);
   check_range("batch_tokens", options.batch_tokens, 1, 1'000'000'000);
   text::check_languages(options.langs);
+  if (const auto warning = text::contradiction(options.langs, translator.languages()))
+    options.warn(*warning);
   documents::read_references(options.glossary, options.memory,
                              {options.langs.empty() ? translator.languages() : options.langs,
                               io::temporary_folder(), options.warn, false},

@@ -26,10 +26,11 @@ bool is_times(std::string_view line) {
          is_time(end.substr(0, end.find_first_of(" \t")));
 }
 
-// With hours, minutes and seconds, and a second such time or an arrow after them.
+// With more than a clock's hours and minutes, and a second such time or an arrow after them.
 bool starts_like_times(std::string_view line) {
   const std::string_view time = line.substr(0, line.find_first_not_of("0123456789:,."));
-  return std::ranges::count(time, ':') >= 2 &&
+  const auto colons = std::ranges::count(time, ':');
+  return colons > 0 && colons + std::ranges::count(time, ',') >= 2 &&
          (std::ranges::count(line, ':') >= 4 || line.find("->") != std::string_view::npos);
 }
 
@@ -45,13 +46,43 @@ bool has_times(std::string_view lines) {
 // Files that have been joined keep their byte order marks.
 bool is_number(std::string_view line) { return is_made_of(text::trim(line), "0123456789\ufeff"); }
 
-// With a dash, a note or a bracket, after any tags, or with a speaker's name in capitals.
+std::string_view without_outer_tags(std::string_view line) {
+  for (const text::Span& span : text::find_protected(line)) {
+    if (!span.is_tag()) continue;
+    if (span.begin() == line.data()) {
+      line.remove_prefix(span.text.size());
+    } else if (span.end() == line.data() + line.size()) {
+      line.remove_suffix(span.text.size());
+    }
+  }
+  return text::trim(line);
+}
+
+// With a dash, a note or a bracket, or with a speaker's name in capitals.
 bool starts_utterance(std::string_view line) {
-  const std::vector<text::Span> spans = text::find_protected(line);
-  if (!spans.empty() && spans[0].begin() == line.data()) line.remove_prefix(spans[0].text.size());
   const std::string_view name = line.substr(0, line.find(':'));
   return std::u32string_view(U"-–—♪[(").find(text::first_of(line)) != std::u32string_view::npos ||
          (name != line && text::is_upper(text::first_of(name)) && text::to_upper(name) == name);
+}
+
+// As "Dr." and "Sig." do not.
+bool ends_with_sentence(std::string_view line) {
+  const std::string_view word = line.substr(line.rfind(' ') + 1);
+  const bool is_title =
+      word.ends_with('.') && word.size() <= 5 && text::is_upper(text::first_of(word));
+  return text::ends_sentence(text::last_of(line)) && !is_title;
+}
+
+// Whether a line starts something new, and was not broken off only to fit the screen.
+bool stands_apart(std::string_view before, std::string_view line) {
+  const bool recoloured = line.starts_with("<font") && before.ends_with("</font>") &&
+                          !before.starts_with(line.substr(0, line.find('>')));
+  before = without_outer_tags(before);
+  line = without_outer_tags(line);
+  const bool after_note =
+      before.ends_with(']') || (before.starts_with('(') && before.ends_with(')'));
+  return recoloured || after_note || starts_utterance(line) ||
+         (ends_with_sentence(before) && !text::is_lower(text::first_of(line)));
 }
 
 // Into at most so many lines that show about equally much, but never within a tag.
@@ -98,7 +129,7 @@ class SrtFiller {
         ++document_.report().translated;
       } else if (is_number(line) && after_blank) {
         document_.refuse(i + 2, "expected times, such as 00:01:02,500 --> 00:01:04,000");
-      } else if (!in_cue || starts_like_times(line)) {
+      } else if (!in_cue || (after_blank && before_times) || starts_like_times(line)) {
         document_.refuse(i + 1, fmt::format("expected a cue's number and times, not {}",
                                             formats::excerpt(line)));
       } else {
@@ -120,16 +151,18 @@ class SrtFiller {
  private:
   void add(std::string_view line, Index number) {
     constexpr Index kMostJoined = 16;
-    if (units_.empty() || units_.back().line + places_.back().second != number ||
-        places_.back().second == kMostJoined || starts_utterance(line) ||
-        units_.back().text.ends_with(']')) {
+    const bool follows = !units_.empty() && units_.back().line + places_.back().second == number &&
+                         places_.back().second < kMostJoined;
+    const std::string before = follows ? units_.back().text : "";
+    const std::string joined =
+        fmt::format("{}{}{}", before, text::is_unspaced(text::last_of(before)) ? "" : " ", line);
+    if (!follows || (stands_apart(before, line) &&
+                     (starts_utterance(line) || !document_.recall(without_outer_tags(joined))))) {
       units_.push_back({std::string(line), number});
       places_.emplace_back(line, 1);
       return;
     }
-    std::string& joined = units_.back().text;
-    if (!text::is_unspaced(text::last_of(joined))) joined += ' ';
-    joined += line;
+    units_.back().text = joined;
     auto& [old, count] = places_.back();
     old = {old.data(), line.data() + line.size()};
     ++count;

@@ -3,6 +3,7 @@
 #include "formats/xliff.h"
 
 #include <map>
+#include <set>
 
 #include "documents/fillers.h"
 #include "documents/xliff_side.h"
@@ -11,6 +12,8 @@
 
 namespace lesto::documents {
 namespace {
+
+using Reader = InlineText::Reader;
 
 constexpr std::string_view kNeedsReview = "needs-review-translation";
 
@@ -32,6 +35,7 @@ class XliffFile final : public io::XmlHandler {
     }
     if (root_.count == 0) open_root(element);
     if (element.name == "unit") sides_.end_unit();
+    if (element.name == "seg" && element["locked"] == "true") unit_.locked.emplace(element["id"]);
     outline_.open(element);
     if (!outline_.in_unit()) return;
     if (unit_.line != 0) document_.refuse(element.line, "a unit lies within another");
@@ -40,7 +44,8 @@ class XliffFile final : public io::XmlHandler {
              .state = std::string(element["state"]),
              .is_segment = element.name == "segment",
              .approved = element["approved"] == "yes",
-             .is_header = element["restype"] == "x-gettext-domain-header"};
+             .stays = element["restype"] == "x-gettext-domain-header" ||
+                      element["mq:locked"] == "locked"};
   }
 
   void close(std::string_view /*name*/) override {
@@ -61,7 +66,8 @@ class XliffFile final : public io::XmlHandler {
     const std::string language = document_.settle_languages(languages_[0], languages_[1]);
     std::vector<Unit> units;
     for (const Open& open : open_) {
-      for (const Gap& gap : open.gaps) units.push_back({gap.source.shown(), open.unit.line});
+      for (const Gap& gap : open.gaps)
+        units.push_back({gap.source.shown(reader_of(gap.source)), open.unit.line});
     }
     const std::vector<std::string> translations = document_.translate(units);
     for (std::size_t first = 0; const Open& open : open_) {
@@ -82,7 +88,8 @@ class XliffFile final : public io::XmlHandler {
     std::string state;
     bool is_segment = false;  // of XLIFF 2
     bool approved = false;
-    bool is_header = false;
+    bool stays = false;            // a catalogue's header, or locked by memoQ
+    std::set<std::string> locked;  // sentences, by Trados
     std::optional<XliffSide> source, segmented, target;
   };
   // A whole target that is lacking, or one of its sentences.
@@ -104,23 +111,28 @@ class XliffFile final : public io::XmlHandler {
   }
 
   // Some tools copy the source into the target, and mark it as new.
-  static bool lacks_translation(const XliffUnit& unit, const XliffSide& source) {
-    if (!unit.target || unit.target->content.blank()) return true;
-    const std::string& state = unit.is_segment ? unit.state : unit.target->state;
-    const std::string own = unit.target->content.plain();
-    return (state == "new" || state == "needs-translation" || state == "initial") &&
-           (text::trim(own).empty() || text::trim(own) == text::trim(source.content.plain()));
+  static bool is_lacking(const InlineText& target, const InlineText& source,
+                         std::string_view state) {
+    const std::string own = target.plain();
+    return target.blank() ||
+           ((state == "new" || state == "needs-translation" || state == "initial") &&
+            (text::trim(own).empty() || text::trim(own) == text::trim(source.plain())));
   }
 
   static std::vector<Gap> gaps_in(const XliffUnit& unit, const XliffSide& source) {
     if (source.content.blank()) return {};
-    if (lacks_translation(unit, source)) return {{source.content}};
+    const XliffSide target = unit.target.value_or(XliffSide());
+    const std::string& state = unit.is_segment ? unit.state : target.state;
+    if (unit.locked.empty() && is_lacking(target.content, source.content, state))
+      return {{source.content}};
     std::vector<Gap> gaps;
     const std::map<std::string, Element> sentences(source.sentences.begin(),
                                                    source.sentences.end());
-    for (const auto& [id, sentence] : unit.target.value().sentences) {
+    for (const auto& [id, sentence] : target.sentences) {
       const auto own = sentences.find(id);
-      if (sentence.content.blank() && own != sentences.end() && !own->second.content.blank())
+      if (own == sentences.end() || own->second.content.blank() || unit.locked.contains(id))
+        continue;
+      if (is_lacking(sentence.content, own->second.content, state))
         gaps.push_back({own->second.content, sentence});
     }
     return gaps;
@@ -130,7 +142,7 @@ class XliffFile final : public io::XmlHandler {
     if (!unit.source) document_.refuse(unit.line, "the unit has no source");
     const XliffSide source = unit.segmented ? *unit.segmented : *unit.source;
     std::vector<Gap> gaps = gaps_in(unit, source);
-    if (gaps.empty() || !outline_.translates() || unit.is_header)
+    if (gaps.empty() || !outline_.translates() || unit.stays)
       return void(++document_.report().kept);
     if (open_.empty()) languages_ = outline_.languages();
     if (languages_[1] != outline_.languages()[1]) {
@@ -170,7 +182,11 @@ class XliffFile final : public io::XmlHandler {
                       std::string(indent) + element_of(tag, content));
   }
 
-  // A memory has no inline elements, so it cannot say where those within a sentence would go.
+  Reader reader_of(const InlineText& source) const {
+    return document_.recall(source.shown(Reader::memory)) ? Reader::memory : Reader::model;
+  }
+
+  // A match that lacks the inline elements cannot say where those within a sentence would go.
   void offer_memory(const InlineText& source, std::string_view translation, Index line) {
     const auto known = document_.recall(source.plain());
     if (!known || translation.find(text::trim(known->text)) != std::string_view::npos) return;
@@ -182,12 +198,14 @@ class XliffFile final : public io::XmlHandler {
     const XliffUnit& unit = open.unit;
     std::vector<std::string> contents;
     for (const Gap& gap : open.gaps) {
-      const auto content = gap.source.written(translations[contents.size()]);
+      const Reader reader = reader_of(gap.source);
+      const auto content = gap.source.written(translations[contents.size()], reader);
       if (!content) {
         ++document_.report().kept;
         return document_.warn(unit.line, "its translation lost an inline tag, so it was left out");
       }
-      offer_memory(gap.source, translations[contents.size()], unit.line);
+      if (reader == Reader::model)
+        offer_memory(gap.source, translations[contents.size()], unit.line);
       contents.push_back(*content);
     }
     ++document_.report().translated;

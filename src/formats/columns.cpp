@@ -11,11 +11,11 @@ namespace {
 
 // Names for the source's and the target's column, in order of preference. Without "target" beside
 // it, "source" may only say where the text is from.
-using Roles = std::array<std::array<std::string_view, 9>, 2>;
+using Roles = std::array<std::array<std::string_view, 11>, 2>;
 constexpr Roles kTextRoles{{{"sourcetext", "sourcesentence", "src", "msgid", "sentence1",
-                             "original", "input", "text", "source"},
+                             "original", "input", "text", "source", "sourceterm", "term"},
                             {"targettext", "targetsentence", "tgt", "msgstr", "sentence2", "target",
-                             "translation", "output", "trg"}}};
+                             "translation", "output", "trg", "targetterm"}}};
 constexpr Roles kLanguageRoles{
     {{"sourcelang", "sourcelanguage", "srclang", "sourcelocale"},
      {"targetlang", "targetlanguage", "tgtlang", "targetlocale", "trglang"}}};

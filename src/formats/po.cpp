@@ -44,6 +44,10 @@ bool append_strings(std::string_view quoted, std::string& out) {
   return false;
 }
 
+std::string_view keyword_of(std::string_view line) {
+  return line.substr(0, line.find_first_of(" \t\""));
+}
+
 constexpr std::string_view kNotSyntax = "not gettext's syntax";
 
 }  // namespace
@@ -64,7 +68,7 @@ std::string as_po_string(std::string_view text) {
 void PoParser::add_line(std::string_view line, Index number) {
   line = text::trim(line);
   if (line.empty()) return;
-  const std::string_view keyword = line.substr(0, line.find_first_of(" \t\""));
+  const std::string_view keyword = keyword_of(line);
   const bool starts_entry =
       line.starts_with('#') || keyword == "msgctxt" || keyword == "msgid" || keyword == "domain";
   if (starts_entry && (!entry_.translations.empty() || (has_id_ && !line.starts_with('#'))))
@@ -126,13 +130,15 @@ void PoParser::finish() {
 }
 
 void PoParser::add_comment(std::string_view line, Index number) {
+  constexpr std::size_t kLongestFlags = 4096;
   if (line.starts_with("#,")) {
     entry_.fuzzy |= line.find("fuzzy") != std::string_view::npos;
-    entry_.flags = line.substr(2);
+    if (entry_.flags.size() < kLongestFlags) entry_.flags += line.substr(1);
     entry_.flags_line = number;
   }
   if (line.starts_with("#|") && entry_.flags_before == 0) entry_.flags_before = number;
-  if (!line.starts_with("#~ msgid ") || has_id_) return;
+  if (!line.starts_with("#~") || has_id_ || keyword_of(text::trim(line.substr(2))) != "msgid")
+    return;
   listener_.obsolete(number, line);
   entry_ = {};  // the flags were this entry's
 }

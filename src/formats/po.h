@@ -7,8 +7,8 @@ namespace lesto::formats {
 
 // A message, and the lines that one who fills it in must know. They count from 1.
 struct PoEntry : Message {
-  std::string flags;       // what follows "#,"
-  Index flags_line = 0;    // or 0
+  std::string flags;       // each after a comma
+  Index flags_line = 0;    // the last, or 0
   Index flags_before = 0;  // the line that new flags belong in front of
   std::vector<Range> translation_lines;
   bool numbered = false;  // as msgstr[0] is

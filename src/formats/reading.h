@@ -19,15 +19,21 @@ struct Sides {
 // What the reader of any format is given: the user's wishes, and somewhere to put what it finds.
 class Reading {
  public:
+  // A memory's texts keep their inline codes, as marks.
+  enum class Purpose : std::uint8_t { corpus, memory, glossary };
+
   struct Settings {
     std::vector<std::string> languages;  // if none, the first file that names two decides
     std::filesystem::path scratch;       // a folder for temporary files
     Note note = [](const std::string&) {};
     bool notes_each_file = true;  // and not only what is amiss
+    Purpose purpose = Purpose::corpus;
   };
   using Take = std::function<void(Pair pair, const std::string& file, Index line)>;
 
   Reading(Settings given, Take take);
+
+  bool is_memory() const { return settings.purpose == Purpose::memory; }
 
   void begin(std::string file);
   void pair(std::string source, std::string target, Index line);

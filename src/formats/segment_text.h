@@ -8,13 +8,15 @@
 namespace lesto::formats {
 
 // Gathers the text of a TMX or XLIFF segment. Formatting codes, and any text of their own within
-// them, are no part of it.
+// them, are no part of it, though a memory's has marks in their places.
 class SegmentText {
  public:
   explicit SegmentText(Reading& reading) : reading_(reading) {}
 
   bool active() const { return depth_ > 0; }
   const std::string& text() const { return text_; }
+  // Names what the marks stand for, in order.
+  const std::string& codes() const { return codes_; }
 
   // At the element that holds the segment, and then for everything inside it.
   void open(const io::XmlElement& element);
@@ -23,9 +25,13 @@ class SegmentText {
   void add(std::string_view piece);
 
  private:
+  void mark(const io::XmlElement& element);
+
   Reading& reading_;
   std::string text_;
-  std::string code_;  // how the open one starts
+  std::string codes_;
+  std::vector<bool> marks_end_;  // of each open element, if a memory
+  std::string code_;             // how the open one starts
   Index line_ = 0;
   int depth_ = 0;
   int code_depth_ = 0;  // of the outermost code that is open
@@ -43,8 +49,8 @@ class UnitReader : public io::XmlHandler {
   }
 
  protected:
-  // Hands on a pair, unless part of its text is unknown.
-  void emit(std::string source, std::string target, Index line);
+  // Hands on a pair, unless part of its text is unknown, or its marks would mislead.
+  void emit(std::string source, std::string target, bool same_codes, Index line);
 
   Reading& reading_;
   SegmentText segment_;

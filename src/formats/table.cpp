@@ -89,6 +89,9 @@ char find_separator(Head& head, char suggested) {
 std::string read_rows(const Head& head, io::LineReader& rest, char separator, bool quoting,
                       Reading& reading) {
   const Layout layout = find_layout(full_rows(head, separator, quoting), reading);
+  // In OmegaT's glossaries a comment may follow the terms.
+  const bool has_comments =
+      separator == '\t' && reading.settings.purpose == Reading::Purpose::glossary;
   RowReader rows(lines_of(head, &rest), separator, quoting);
   while (std::optional<Row> row = rows.next()) {
     std::vector<std::string>& fields = row->fields;
@@ -106,7 +109,7 @@ std::string read_rows(const Head& head, io::LineReader& rest, char separator, bo
       skip("above the header");
     } else if (row->flaw == Row::Flaw::broken) {
       skip("text follows a closing quote");
-    } else if (fields.size() > layout.width) {
+    } else if (fields.size() > layout.width && !has_comments) {
       skip("more fields than the other rows");
     } else {
       fields.resize(layout.width);

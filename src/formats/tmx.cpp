@@ -18,6 +18,7 @@ class TmxReader final : public UnitReader {
     bytes_ = 0;
     languages_.clear();
     texts_.clear();
+    codes_.clear();
     unknown_entity_.clear();
   }
 
@@ -28,7 +29,8 @@ class TmxReader final : public UnitReader {
       constexpr std::size_t kLargestUnit = 32 << 20;
       languages_.push_back(language_);
       texts_.push_back(segment_.text());
-      bytes_ += language_.size() + texts_.back().size() + 4096;
+      codes_.push_back(segment_.codes());
+      bytes_ += language_.size() + texts_.back().size() + codes_.back().size() + 4096;
       if (bytes_ > kLargestUnit)
         reading_.refuse(line_, fmt::format("a unit is larger than {} MiB", kLargestUnit >> 20));
     }
@@ -37,18 +39,21 @@ class TmxReader final : public UnitReader {
  private:
   void finish_unit() {
     if (const std::optional<Sides> sides = reading_.pick(languages_, source_language_)) {
-      emit(std::move(texts_[sides->source]), std::move(texts_[sides->target]), line_);
+      emit(std::move(texts_[sides->source]), std::move(texts_[sides->target]),
+           codes_[sides->source] == codes_[sides->target], line_);
     } else {
       reading_.skip("lacks one of the two languages", line_, texts_.empty() ? "" : texts_[0]);
     }
     languages_.clear();
     texts_.clear();
+    codes_.clear();
   }
 
   std::string source_language_;
   std::string language_;
   std::vector<std::string> languages_;
   std::vector<std::string> texts_;
+  std::vector<std::string> codes_;
   std::size_t bytes_ = 0;
   Index line_ = 0;
 };

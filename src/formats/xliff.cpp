@@ -31,6 +31,7 @@ class XliffReader final : public UnitReader {
     if (!outline_.in_unit()) return;
     unit_ = {.line = element.line, .sides = sides_};
     unknown_entity_.clear();
+    note_state(element["subState"]);
     if (element["restype"] == "x-gettext-domain-header") unit_.flaw = "a catalogue's header";
   }
 
@@ -42,7 +43,7 @@ class XliffReader final : public UnitReader {
 
  private:
   struct Side {
-    std::string text;
+    std::string text, codes;
     // XLIFF 1.2 marks the sentences of a paragraph: each one's id, and where it lies in the text.
     std::vector<std::pair<std::string, Range>> marks;
   };
@@ -56,6 +57,8 @@ class XliffReader final : public UnitReader {
   void note_state(std::string_view state) {
     if (state == "new" || state == "needs-translation" || state == "rejected")
       unit_.flaw = "marked as new, rejected or needing translation";
+    if (reading_.is_memory() && state.find("needs-") != std::string_view::npos)
+      unit_.flaw = "marked as needing translation or review";
   }
 
   void open_inline(const io::XmlElement& element) {
@@ -72,6 +75,7 @@ class XliffReader final : public UnitReader {
   void close_inline() {
     if (segment_.close()) {
       side_->text = segment_.text();
+      side_->codes = segment_.codes();
     } else if (inline_depth_-- == mark_depth_) {
       Range& range = side_->marks.back().second;
       range.count = std::ssize(segment_.text()) - range.first;
@@ -79,10 +83,10 @@ class XliffReader final : public UnitReader {
     }
   }
 
-  void add_pair(std::string source, std::string target) {
+  void add_pair(std::string source, std::string target, bool same_codes) {
     if (text::trim(target).empty()) return reading_.skip("not translated", unit_.line, source);
     if (unit_.sides && unit_.sides->source == 1) std::swap(source, target);
-    emit(std::move(source), std::move(target), unit_.line);
+    emit(std::move(source), std::move(target), same_codes, unit_.line);
   }
 
   void finish_unit() {
@@ -93,13 +97,13 @@ class XliffReader final : public UnitReader {
     if (!flaw.empty()) return reading_.skip(flaw, line, source.text);
     const auto id = [](const auto& mark) { return mark.first; };
     if (target.marks.empty() || !std::ranges::equal(segmented.marks, target.marks, {}, id, id)) {
-      return add_pair(source.text, target.text);
+      return add_pair(source.text, target.text, source.codes == target.codes);
     }
     for (std::size_t i = 0; i < target.marks.size(); ++i) {
       const Range from = segmented.marks[i].second;
       const Range to = target.marks[i].second;
       add_pair(segmented.text.substr(from.first, from.count),
-               target.text.substr(to.first, to.count));
+               target.text.substr(to.first, to.count), segmented.codes == target.codes);
     }
   }
 

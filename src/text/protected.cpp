@@ -1,12 +1,14 @@
 #include "text/protected.h"
 
 #include <unicode/regex.h>
+#include <unicode/uchar.h>
 
 #include <algorithm>
 #include <array>
 #include <memory>
 
 #include "core/fail.h"
+#include "text/characters.h"
 
 namespace lesto::text {
 namespace {
@@ -19,7 +21,7 @@ struct Pattern {
 };
 
 // The first that matches counts. Every repeat is bounded or is sure to be consumed, so time is
-// linear in the line.
+// linear in the line. `may_start` must know how each starts.
 #define LESTO_TAG_END R"((?:\s(?:[^<>"']|"[^"]{0,2000}+"|'[^']{0,2000}+'){0,500}+)?/?>)"
 #define LESTO_IN_URL \
   R"([^\s<>"\\\u00ab\u00bb\u2018-\u201f\u2e80-\u9fff\uff00-\uffef\p{ExtPict}()\[\]])"
@@ -36,6 +38,8 @@ constexpr auto kPatterns = std::to_array<Pattern>({
      R"((?i:<code>[^<]{0,2000}+</code>)|<\w[\w:.-]{0,99}+(?:\s[^<>]{0,2000}?)?/>)"},
     {Kind::closing, R"(</\w[\w:.-]{0,99}+\s?>)"},
     {Kind::opening, R"(<(?:[A-Za-z][\w:.-]{0,99}+)" LESTO_TAG_END R"(|\d{1,3}>))"},
+    {Kind::closing, R"(\{\\[ibus]0\})"},  // a subtitle's
+    {Kind::opening, R"(\{\\[a-z1-4][^{}]{0,99}+\})"},
     // Addresses, which punctuation does not end.
     {Kind::movable,
      R"((?<![A-Za-z0-9])(?:[A-Za-z][A-Za-z0-9+]{1,15}+://|www\.|mailto:))"
@@ -48,6 +52,9 @@ constexpr auto kPatterns = std::to_array<Pattern>({
      R"([^\s<>"']{0,500}(?<![.,;:!?)]))"},
     {Kind::movable, R"((?<![^\s"'(])(?:~/|/[a-z]{2,20}+/)[^\s<>"']{1,500}(?<![.,;:!?)]))"},
     {Kind::movable, R"((?<![^\s"'(`])--[a-z][a-z0-9-]{1,50}+|`[^`']{1,200}+`)"},
+    // A short option, unless its dash opens an aside -a Spanish one- or a speech.
+    {Kind::movable,
+     R"(-[A-Za-z](?=, --)|(?:(?<=[\s"'(\[|])-[a-z]|(?<=[a-z] )-[A-Z])(?![\w'\u2019-]|.{0,200}?\p{L}-(?!\w)))"},
     // printf and its relatives. A per cent sign after a number and before a word is not one.
     {Kind::movable,
      R"(%%|%[A-Z_][A-Z0-9_]{1,50}+%|%(?:\d{1,2}\$(?!#@)|\(\w{1,99}+\)|<(?!PRI)\w{1,99}+>))" LESTO_PRINTF},
@@ -87,32 +94,52 @@ const icu::RegexPattern& all_patterns() {
   return *compiled;
 }
 
-// Most lines are plain prose, and the patterns are slow beside the model.
-bool may_match(std::string_view line) {
-  const auto suspect = [](unsigned char c) {
-    return c < ' ' || c == 0xc2 || c == 0xe2 || c >= 0xef ||
-           std::string_view(R"(\<@/`%${&X~)").find(static_cast<char>(c)) != std::string_view::npos;
-  };
-  return std::ranges::any_of(line, suspect) || line.find("www.") != std::string_view::npos ||
-         line.find("--") != std::string_view::npos;
+// The patterns are slow beside the model, so they are tried only where one of them could start.
+bool may_start(std::string_view line, std::size_t at) {
+  const auto in_word = [](unsigned char c) { return c < 0x80 && std::isalnum(c) != 0; };
+  const std::string_view rest = line.substr(at);
+  const auto first = static_cast<unsigned char>(rest[0]);
+  if (first >= 0x80) {
+    if (first != 0xc2 && first != 0xe2 && first != 0xe3 && first != 0xf0) return false;
+    const auto c = static_cast<UChar32>(first_of(rest));
+    return c == 0x85 || c == 0x2028 || c == 0x2029 ||
+           u_hasBinaryProperty(c, UCHAR_EXTENDED_PICTOGRAPHIC) != 0 ||
+           u_hasBinaryProperty(c, UCHAR_EMOJI_PRESENTATION) != 0;
+  }
+  if (first < ' ' || std::string_view(R"(\</`%$#{&~-*)").find(rest[0]) != std::string_view::npos)
+    return true;
+  if (first == ' ') return false;
+  if (rest.substr(1).starts_with("\ufe0f") || rest.substr(1).starts_with("\u20e3")) return true;
+  if (at > 0 && in_word(line[at - 1])) return false;
+  // An address or a path shows by what follows its first word.
+  const std::string_view head = rest.substr(0, 66);
+  const auto* after = std::ranges::find_if(
+      head, [&](char c) { return !in_word(c) && c != '.' && c != '_' && c != '+' && c != '-'; });
+  return first == 'X' || rest.starts_with("www.") ||
+         (after != head.end() && (*after == ':' || *after == '@'));
 }
 
 }  // namespace
 
 std::vector<Span> find_protected(std::string_view line) {
   std::vector<Span> spans;
-  if (!may_match(line)) return spans;
   UErrorCode status = U_ZERO_ERROR;
-  const icu::LocalUTextPointer text(
-      utext_openUTF8(nullptr, line.data(), std::ssize(line), &status));
-  const std::unique_ptr<icu::RegexMatcher> matcher(all_patterns().matcher(status));
-  check(status);
-  matcher->reset(text.getAlias());
-  while (matcher->find(status) != 0) {
+  icu::LocalUTextPointer text;
+  std::unique_ptr<icu::RegexMatcher> matcher;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    if (!may_start(line, at)) continue;
+    if (!matcher) {
+      text.adoptInstead(utext_openUTF8(nullptr, line.data(), std::ssize(line), &status));
+      matcher.reset(all_patterns().matcher(status));
+      check(status);
+      matcher->reset(text.getAlias());
+    }
+    if (matcher->lookingAt(static_cast<std::int64_t>(at), status) == 0) continue;
     int group = 1;
     while (matcher->start64(group, status) < 0) ++group;
-    const std::int64_t start = matcher->start64(status);
-    append(spans, {line.substr(start, matcher->end64(status) - start), kPatterns[group - 1].kind});
+    const auto end = static_cast<std::size_t>(matcher->end64(status));
+    append(spans, {line.substr(at, end - at), kPatterns[group - 1].kind});
+    at = end - 1;
   }
   check(status);
   return spans;

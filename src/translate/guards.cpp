@@ -196,13 +196,17 @@ class Guards::Line {
   }
 
   Splitter splitter() const {
-    return {spans_, [this](std::string_view part) {
+    return {spans_,
+            [this](std::string_view part) {
               constexpr Index kLongestPiece = 64;  // in bytes; spares tokenizing a book
               const Index most = guards_->most_tokens_;
               const std::string source = masked(part);
               Interruption::poll();
               return std::ssize(source) <= most * kLongestPiece &&
                      std::ssize(encode(source)) <= most;
+            },
+            [this](std::string_view part) {
+              return job_->memory != nullptr && job_->memory->find(part);
             }};
   }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "text/unicode.h"
+#include "text/inline_codes.h"
 
 namespace lesto::translate {
 namespace {
@@ -24,6 +24,10 @@ bool Memory::add(std::string_view source, std::string_view target) {
   target = text::trim(target);
   if (source.empty() || target.empty()) return false;
   overwrite(by_source_[plain(source)], target);
+  // Without its bold or its link it is still a translation, but not without its number.
+  if (const std::string bare = text::without_formatting(source);
+      bare != source && !text::has_placeholder_code(source))
+    add(bare, text::without_formatting(target));
   return true;
 }
 

@@ -14,7 +14,7 @@ class Memory {
     bool disputed = false;  // an earlier pair had another translation
   };
 
-  // False, and nothing is added, if a side is empty.
+  // False, and nothing is added, if a side is empty. Both may have text/inline_codes.h's marks.
   bool add(std::string_view source, std::string_view target);
   // A key says more than a source does, such as a message's context and plural form.
   void add_keyed(std::string key, std::string_view target);

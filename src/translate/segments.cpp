@@ -12,8 +12,13 @@ namespace {
 using Kind = text::Span::Kind;
 using Marks = std::initializer_list<std::string_view>;
 
-// The length of a list item's or heading's mark, such as "- ", "## " or "2) ".
+// The length of a list item's or heading's mark, such as "- ", "## " or "2) ", or of a speaker's
+// dash.
 std::size_t bullet_length(std::string_view text) {
+  for (const std::string_view dash : {"-", "–", "—"}) {
+    const char32_t next = text.starts_with(dash) ? text::first_of(text.substr(dash.size())) : 0;
+    if (text::is_upper(next) || next == U'¿' || next == U'¡') return dash.size();
+  }
   const std::size_t space = text.substr(0, 12).find(' ');
   if (space == std::string_view::npos) return 0;
   const std::u32string mark = text::to_code_points(text.substr(0, space));
@@ -91,7 +96,7 @@ void Splitter::add(Segment segment, Segments& out) const {
   if (std::ranges::none_of(text::gaps(spans, segment.text), text::has_letter))
     return copy(whole, out);
   copy({whole.data(), segment.text.data()}, out);
-  if (fits(segment.text)) {
+  if (is_known(segment.text) || fits(segment.text)) {
     out.push_back(segment);
   } else {
     std::ranges::copy(halves(segment), std::back_inserter(out));
@@ -122,6 +127,7 @@ Segments Splitter::between_spans(const Segment& whole) const {
 Segments Splitter::sentences(std::string_view line, const text::IsCommonWord& is_common) const {
   Segments out;
   const auto add_paragraph = [&](std::string_view paragraph) {
+    if (is_known(core({paragraph}))) return add({paragraph}, out);
     for (const std::string_view sentence : text::split_sentences(paragraph, spans, is_common)) {
       add({sentence}, out);
     }

@@ -19,6 +19,8 @@ using Segments = std::vector<Segment>;
 struct Splitter {
   text::Spans spans;
   std::function<bool(std::string_view)> fits;
+  // Such a paragraph stays whole.
+  std::function<bool(std::string_view)> is_known = [](std::string_view) { return false; };
 
   Segments sentences(std::string_view line, const text::IsCommonWord& is_common) const;
   // At the end of a clause if there is one near the middle, else of a word or a character.

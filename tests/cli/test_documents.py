@@ -165,6 +165,12 @@ MEMORY = {
     "L'ho {0}": "It's {0}",
     "Uno due": "One two",
     "Ho %s e %d.": "I have %d and %s.",
+    "Ha %s e %d.": "He has %2$d and %1$-5s.",
+    "Hai %s e %d.": "You have %2$d and %s.",
+    "Solo %d dollari": "Only $%d ~ {net}",
+    "Usa '{'0'}' qui": "Don't use '{'0'}'",
+    "Manca il campo _id.": "The field _id is missing.",
+    "Basta. Piove.": "Stop, for it rains.",
 }
 
 
@@ -277,10 +283,42 @@ msgstr[2] "%d plików"
     assert "several translations" not in result.stderr
 
 
-def test_a_translation_that_would_crash_a_program_is_left_out(fill):
-    entry = b'\n#, c-format\nmsgid "Ho %s e %d."\nmsgstr ""\n'
-    assert fill("a.po", entry) == entry
-    assert "line 3: its translation changed a placeholder" in fill.errors
+@pytest.mark.parametrize(
+    ("flags", "source", "suits"),
+    [
+        ("c-format", "Ho %s e %d.", False),
+        ("c-format\n#, no-wrap", "Ho %s e %d.", False),
+        ("c-format", "Ha %s e %d.", True),
+        ("python-format", "Ha %s e %d.", False),
+        ("c-format", "Hai %s e %d.", False),
+        ("c-format", "Solo %d dollari", True),
+        ("python-brace-format", "Solo %d dollari", False),
+        ("java-format", "Usa '{'0'}' qui", False),
+    ],
+)
+def test_a_translation_that_would_crash_a_program_is_left_out(fill, flags, source, suits):
+    entry = f'#, {flags}\nmsgid "{source}"\nmsgstr ""\n'
+    got = fill("a.po", entry)
+    assert got.decode().endswith(f'msgstr "{MEMORY[source] if suits else ""}"\n')
+    assert ("its translation changed a placeholder" in fill.errors) != suits
+    check_po(got)
+
+
+def test_a_catalogued_translation_is_checked_too(fill, tmp_path):
+    old = write_lines(tmp_path / "old.po", ['msgid "Ho %s"', 'msgstr "I have %d"'])
+    entry = b'#, c-format\nmsgid "Ho %s"\nmsgstr ""\n'
+    assert fill("a.po", entry, "--memory", old) == entry
+
+
+def test_a_template_without_plurals_gets_a_header_that_compiles(fill):
+    got = fill("a.po", PO.split("#. For")[0] + 'msgid "Esci"\nmsgstr ""\n')
+    assert b"nplurals=2" in got
+
+
+def test_an_obsolete_entry_keeps_its_flags(fill):
+    old = '#, fuzzy\n#~ msgid\t"a"\n#~ msgstr ""\n\n'
+    got = fill("a.po", old + 'msgid "Esci"\nmsgstr ""\n')
+    assert got.decode() == old + '#, fuzzy\nmsgid "Esci"\nmsgstr "Close"\n'
 
 
 @pytest.mark.parametrize(
@@ -289,6 +327,8 @@ def test_a_translation_that_would_crash_a_program_is_left_out(fill):
         ("java-format", "L''ho {0}", "It''s {0}"),
         ("no-c-format", "&Ricerca", "&R&&D"),
         ("no-c-format", "Uno\\ndue", "\\n"),
+        ("no-c-format", "Manca il campo _id.", "The field _id is"),
+        ("no-c-format", "Non usare -a con -R qui", "-a.*-R|-R.*-a"),
         ("lisp-format", "Il file ~a ha ~d righe~%", "~a.*~d.*~%"),
         ("c-format", "Ho %<PRIu64> libri e %Id gatti", "%<PRIu64>.*%Id"),
         ("qt-plural-format", "Ho %Ln libri", "%Ln"),
@@ -315,6 +355,83 @@ def test_xliff_keeps_line_breaks_but_not_its_layout_and_offers_a_match_without_t
     assert targets[:2] == ["Close\nClose", "One two"]
     assert targets[2]
     assert "line 2: the memory has this without its tags, as 'One two'" in fill.errors
+
+
+@pytest.mark.parametrize("kind", ["tmx", "xlf"])
+def test_a_memory_keeps_its_inline_codes_in_their_places(fill, tmp_path, kind):
+    one, two = '<ph id="1">%1</ph>', '<ph id="2">%2</ph>'
+    pairs = [
+        (f"{one} libri trovati", f"Found {one} tomes"),
+        (f"Elimina {one}", f"Erase {one}"),
+        ("Un <bpt>b</bpt>gatto<ept>b</ept> nero", "A sable <bpt>b</bpt>cat<ept>b</ept> indeed"),
+        (f"{one} di {two}", f"{two} possesses {one}"),
+    ]
+    root, unit = {
+        "tmx": (
+            "tmx",
+            '<tu><tuv xml:lang="it"><seg>{}</seg></tuv><tuv xml:lang="en"><seg>{}</seg></tuv></tu>',
+        ),
+        "xlf": ("xliff", "<trans-unit><source>{}</source><target>{}</target></trans-unit>"),
+    }[kind]
+    units = [unit.format(*pair) for pair in pairs]
+    memory = write_lines(tmp_path / f"old.{kind}", [f"<{root}>", *units, f"</{root}>"])
+
+    def target(source):
+        document = f"<xliff><trans-unit><source>{source}</source></trans-unit></xliff>"
+        got = fill("a.xlf", document, "--memory", memory).decode()
+        return re.search(f"{REVIEW}>(.*)</target>", got)[1]
+
+    assert target('<x id="7"/> libri trovati') == 'Found <x id="7"/> tomes'
+    assert target("Un <g>gatto</g> nero") == "A sable <g>cat</g> indeed"
+    assert target("Un gatto nero") == "A sable cat indeed"
+    assert "Erase" not in target("Elimina")
+    assert "possesses" not in target("<x/> di <x/>")
+    assert "other inline codes than its source" in fill.errors
+
+
+def test_what_waits_for_review_is_no_memory(fill, tmp_path):
+    unit = "<trans-unit><source>{}</source><target {}>{}</target></trans-unit>"
+    units = unit.format("Esci", REVIEW, "Scram") + unit.format("Sì", "", "Aye")
+    memory = write_lines(tmp_path / "old.xlf", [f"<xliff>{units}</xliff>"])
+    assert fill("a.po", 'msgid "Esci"\nmsgstr ""\n', "--memory", memory).endswith(b'"Close"\n')
+
+
+def test_locked_text_stays_and_a_copied_sentence_is_translated(fill):
+    marks = '<mrk mtype="seg" mid="1">{}</mrk> <mrk mtype="seg" mid="2">{}</mrk>'.format
+    unit = "<xliff><trans-unit><source>Esci Esci</source><seg-source>" + marks("Esci", "Esci")
+    unit += "</seg-source><target {}>{}</target>{}</trans-unit></xliff>"
+    locked = '<sdl:seg-defs><sdl:seg id="1" locked="true"/><sdl:seg id="2"/></sdl:seg-defs>'
+    for state, given, wanted, more in [
+        ('state="new"', marks("", ""), marks("", "Close"), locked),
+        ('state="new"', marks("Go", "Esci"), marks("Go", "Close"), ""),
+    ]:
+        got = fill("a.sdlxliff", unit.format(state, given, more))
+        assert got.decode() == unit.format(REVIEW, wanted, more)
+    memoq = b'<xliff><trans-unit mq:locked="locked"><source>Esci</source></trans-unit></xliff>'
+    assert fill("a.mqxliff", memoq) == memoq
+
+
+@pytest.mark.parametrize(
+    ("cue", "wanted"),
+    [
+        ("-Esci\n-Esci", "-Close\n-Close"),
+        ("{\\an8}Esci", "{\\an8}Close"),
+        ("(Esci)\nEsci", "\nClose"),
+        ("Piove.\nUno due", "Rain & <hail>.\nOne two"),
+        ("<i>Basta.\nPiove.</i>", "<i>Stop, for\nit rains.</i>"),
+        (
+            '<font color="red">Esci</font>\n<font color="blue">Uno due</font>',
+            '<font color="red">Close</font>\n<font color="blue">One two</font>',
+        ),
+    ],
+)
+def test_subtitles_as_people_write_them(fill, cue, wanted):
+    assert fill("a.srt", f"1\n0:0:1,0 --> 0:0:2,0\n{cue}\n").decode().endswith(wanted + "\n")
+
+
+def test_a_format_that_is_not_filled_in_is_warned_of(model, tmp_path):
+    source = write_lines(tmp_path / "a.VTT", ["WEBVTT"])
+    assert "a.VTT is translated as lines of text" in lesto("translate", model, "-i", source).stderr
 
 
 def test_the_inputs_encoding_is_not_the_memorys(fill):
@@ -413,6 +530,8 @@ def test_subtitles_are_translated_a_cue_at_a_time(model, fill):
         ("a.srt", SRT.replace("00:00:03,000 -->", "00:00:03,000 ->"), 7),
         ("a.srt", SRT.replace("\n2\n00:00:03,000 -->", "2\n00:00:03,000 ->"), 6),
         ("a.srt", SRT + "\n8\n", 17),
+        ("a.srt", SRT.replace("\n2\n", "\n2a\n"), 6),
+        ("a.srt", SRT.replace("2\n00:00:03,000 --> 00:00", "00:03,000 -> 00"), 6),
     ],
 )
 def test_a_malformed_document_names_its_line_and_is_left_alone(fill, name, content, line):

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from tests.support.program import (
+    SPECK,
     TATOEBA,
     join_lines,
     lesto,
@@ -130,3 +131,27 @@ def test_a_bad_glossary_is_refused(model, tmp_path):
         "translate", model, "--glossary", pairs_file(tmp_path, [])
     )
     assert "--raw" in refusal("translate", model, "--raw", "--memory", "x", status=2)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["casa\tdwelling\ta comment", "libro\ttome", "cane\thound"],
+        ["Translation\tTerm", "dwelling\tcasa"],
+    ],
+)
+def test_glossaries_as_people_keep_them(model, tmp_path, rows):
+    terms = write_lines(tmp_path / "terms.txt", rows)
+    assert translate(model, ["casa"], "--glossary", terms) == ["dwelling"]
+
+
+def test_a_glossary_is_read_the_models_way_round_or_else_warned_of(tmp_path):
+    terms = write_lines(tmp_path / "terms.csv", ["en,it", "dwelling,casa"])
+    for names, known in [(("a.it", "a.en"), True), (("a.src", "a.tgt"), False)]:
+        source = write_lines(tmp_path / names[0], LINES)
+        target = write_lines(tmp_path / names[1], read_lines(TATOEBA / "test.en")[:200])
+        out = tmp_path / str(known)
+        lesto("train", "--src", source, "--tgt", target, *SPECK, "--steps", 1, "--out", out)
+        result = lesto("translate", out, "--glossary", terms, stdin="casa\n")
+        assert (result.stdout == "dwelling\n") == known
+        assert ("is read from en to it" in result.stderr) != known

@@ -2,12 +2,7 @@
 
 #include <string>
 
-// What a program expects of the translation of one of its messages.
 namespace lesto::documents {
-
-// Whether both have the same directives (printf's, Lisp's, the shell's, and braces), with those
-// that take the next argument in the same order.
-bool same_directives(std::string_view a, std::string_view b);
 
 // The & or _ that marks a menu's key, as in E&xit. A model is given the label without it.
 class Accelerator {

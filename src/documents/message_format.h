@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace lesto::documents {
+
+// What a program expects of the translation of one of its messages.
+class MessageFormat {
+ public:
+  // From a PO entry's flags, such as "fuzzy, c-format".
+  explicit MessageFormat(std::string_view flags);
+
+  // What the text asks of the program, such as a number as the second argument, sorted. Padding and
+  // the order in which numbered arguments stand do not count.
+  std::vector<std::string> demands(std::string_view text) const;
+
+  // Java's MessageFormat takes a lone apostrophe for a quote mark. True if `source` quotes no brace
+  // so, and its translation's apostrophes can all be doubled.
+  bool doubles_apostrophes(std::string_view source) const;
+
+ private:
+  std::string marks_;  // that start a directive
+  bool is_java_ = false;
+  bool numbers_arguments_ = true;  // as in %2$s
+};
+
+}  // namespace lesto::documents
