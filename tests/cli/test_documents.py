@@ -305,7 +305,8 @@ def test_a_translation_that_would_crash_a_program_is_left_out(fill, flags, sourc
 
 
 def test_a_catalogued_translation_is_checked_too(fill, tmp_path):
-    old = write_lines(tmp_path / "old.po", ['msgid "Ho %s"', 'msgstr "I have %d"'])
+    header = ['msgid ""', r'msgstr "X-Source-Language: it\nLanguage: en\n"', ""]
+    old = write_lines(tmp_path / "old.po", [*header, 'msgid "Ho %s"', 'msgstr "I have %d"'])
     entry = b'#, c-format\nmsgid "Ho %s"\nmsgstr ""\n'
     assert fill("a.po", entry, "--memory", old) == entry
 
@@ -401,11 +402,11 @@ def test_locked_text_stays_and_a_copied_sentence_is_translated(fill):
     unit = "<xliff><trans-unit><source>Esci Esci</source><seg-source>" + marks("Esci", "Esci")
     unit += "</seg-source><target {}>{}</target>{}</trans-unit></xliff>"
     locked = '<sdl:seg-defs><sdl:seg id="1" locked="true"/><sdl:seg id="2"/></sdl:seg-defs>'
-    for state, given, wanted, more in [
+    for state, found, wanted, more in [
         ('state="new"', marks("", ""), marks("", "Close"), locked),
         ('state="new"', marks("Go", "Esci"), marks("Go", "Close"), ""),
     ]:
-        got = fill("a.sdlxliff", unit.format(state, given, more))
+        got = fill("a.sdlxliff", unit.format(state, found, more))
         assert got.decode() == unit.format(REVIEW, wanted, more)
     memoq = b'<xliff><trans-unit mq:locked="locked"><source>Esci</source></trans-unit></xliff>'
     assert fill("a.mqxliff", memoq) == memoq

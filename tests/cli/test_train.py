@@ -97,7 +97,7 @@ def test_a_terminal_gets_a_bar_and_a_file_gets_lines(corpus, tmp_path):
 
 
 def test_a_pipe_gives_the_same_model_as_a_file(corpus, tmp_path):
-    flags = [*corpus[2:], *SPECK, "--steps", 2, "--out"]
+    flags = [*corpus[2:], *SPECK, "--langs", "it,en", "--steps", 2, "--out"]
     lesto("train", "--src", corpus[1], *flags, tmp_path / "file")
     lesto("train", "--src", "/dev/stdin", *flags, tmp_path / "pipe", stdin=corpus[1].read_text())
     assert model_files(tmp_path / "pipe") == model_files(tmp_path / "file")
