@@ -45,7 +45,8 @@ std::size_t directive_length(std::string_view text) {
 // The ld of %2$-5ld. A width that is an argument too stays.
 std::string type_of(std::string_view directive) {
   if (directive.find('*') != kNowhere) return std::string(directive);
-  return std::string(directive.substr(directive.find_first_not_of("%0123456789$-+ #'.I")));
+  const std::size_t start = directive.find_first_not_of("%0123456789$-+ #'.I");
+  return std::string(directive.substr(std::min(start, directive.size() - 1)));
 }
 
 std::string without_doubled_apostrophes(std::string_view text) {

@@ -77,9 +77,9 @@ void quantize_rows(const ConstView& in, const QuantizedRows& out) {
     std::fill_n(values + out.values.cols - QuantizedRows::kAlignment, QuantizedRows::kAlignment, 0);
     Integers sum = Zero(kI32);
     for_vectors(in.cols, [&](Index j, auto lanes) LESTO_INLINE {
-      const Integers rounded = NearestInt(load(row + j, lanes) * factor);
-      sum = sum + rounded;
-      StoreU(DemoteTo(kI8, rounded), kI8, values + j);
+      const auto bytes = DemoteTo(kI8, NearestInt(load(row + j, lanes) * factor));
+      sum = sum + PromoteTo(kI32, bytes);  // saturated, so that a NaN cannot overflow it
+      StoreU(bytes, kI8, values + j);
     });
     *at<float>(out.scales, i) = largest / 127 + sum_of(poison);
     *at<std::int32_t>(out.sums, i) = GetLane(SumOfLanes(kI32, sum));
