@@ -10,6 +10,8 @@ namespace {
 
 constexpr auto kNowhere = std::string_view::npos;
 constexpr std::string_view kDigits = "0123456789";
+constexpr std::string_view kName =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789";
 
 bool is_ascii_letter(char c) { return std::isalpha(static_cast<unsigned char>(c)) != 0; }
 
@@ -22,20 +24,23 @@ std::string_view marks_of(std::string_view language) {
   return language == "sh" ? "${}" : language == "ruby" ? "%{}" : "%";
 }
 
-// Of the one that starts `text`.
-std::size_t directive_length(std::string_view text) {
+// The length of the directive that starts `text`, or 0 if its mark is only text there.
+std::size_t directive_length(std::string_view text, bool is_qt) {
   const auto after = [&](std::string_view characters, std::size_t from) {
     return std::min(text.find_first_not_of(characters, from), text.size());
   };
-  if (text[0] == '~') return 2;
-  if (text[0] == '$') return after("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_", 1);
+  if (text.starts_with("{{") || text.starts_with("}}")) return 2;
+  if (text.starts_with("%{")) return after(kName, 2);
+  if (text[0] == '{' || text[0] == '$') return after(kName, 1);
+  if (text[0] == '~') return after("0123456789,#:@", 1) + 1;
   if (text[0] != '%') return 1;
+  if (is_qt) {
+    const std::size_t start = text.starts_with("%L") ? 2 : 1;
+    if (text.substr(start).starts_with('n')) return start + 1;
+    return after(kDigits, start) > start ? after(kDigits, start) : 0;
+  }
   const std::size_t name_end = text.starts_with("%(") ? text.substr(0, 128).find(')') : 0;
-  const std::size_t digits = after(kDigits, 1);
   const std::size_t flags = after("0123456789$-+ #'.*", name_end == kNowhere ? 1 : name_end + 1);
-  // Qt's %1 ends at its digits.
-  if (digits > 1 && (flags == text.size() || text[digits] == ' ' || !is_ascii_letter(text[flags])))
-    return digits;
   if (text.substr(flags).starts_with("<PRI"))
     return after("<PRIdiouxXMALESTF0123456789", flags) + 1;
   const std::size_t size = after("hlLzjtIq", flags);
@@ -49,8 +54,14 @@ std::string type_of(std::string_view directive) {
   return std::string(directive.substr(std::min(start, directive.size() - 1)));
 }
 
-std::string without_doubled_apostrophes(std::string_view text) {
-  return text::replace_all(text, "''", "");
+// The braces that Java reads as text, since an odd number of apostrophes comes before them.
+std::string quoted_braces(std::string_view text) {
+  std::string braces;
+  for (bool quoted = false; const char c : text) {
+    quoted ^= c == '\'';
+    if (quoted && (c == '{' || c == '}')) braces += c;
+  }
+  return braces;
 }
 
 }  // namespace
@@ -63,6 +74,7 @@ MessageFormat::MessageFormat(std::string_view flags) {
     if (!flag.ends_with("-format") || flag.starts_with("no-")) continue;
     const std::string_view language = flag.substr(0, flag.rfind('-'));
     marks_ += marks_of(language);
+    is_qt_ |= language.starts_with("qt") || language.starts_with("kde");
     is_java_ |= language == "java";
     numbers_arguments_ &= language != "python" && language != "lua";
   }
@@ -70,18 +82,25 @@ MessageFormat::MessageFormat(std::string_view flags) {
 
 std::vector<std::string> MessageFormat::demands(std::string_view text) const {
   std::vector<std::string> found;
-  if (is_java_ && !doubles_apostrophes(text))
-    found.resize(std::ranges::count(without_doubled_apostrophes(text), '\''), "'");
+  if (is_java_ && !doubles_apostrophes(text)) {
+    found.resize(std::ranges::count(text::replace_all(text, "''", ""), '\''), "'");
+    found.push_back("'" + quoted_braces(text));
+  }
   Index unnumbered = 0, numbered = 0;
   for (std::size_t at = 0; (at = text.find_first_of(marks_)) != kNowhere;) {
     text.remove_prefix(at);
-    const std::string_view directive = text.substr(0, directive_length(text));
-    text.remove_prefix(directive.size());
-    const bool typed = directive.size() > 1 && directive[0] != '$' && directive != "%m" &&
+    const std::string_view directive = text.substr(0, directive_length(text, is_qt_));
+    text.remove_prefix(std::max<std::size_t>(directive.size(), 1));
+    if (directive.empty() || directive == "%%") continue;
+    const bool named = directive[0] == '$' || directive.find_first_of("({") < 2;
+    const bool typed = directive.size() > 1 && !named && directive != "%m" &&
                        (is_ascii_letter(directive.back()) || directive.back() == '>');
     const std::size_t dollar = directive.find('$');
-    if (!typed || directive[1] == '(' || (dollar != kNowhere && !numbers_arguments_)) {
-      if (directive != "%%") found.emplace_back(directive);
+    if (directive == "{") {
+      found.push_back(fmt::format("{{{}", unnumbered++));
+    } else if (!typed || (dollar != kNowhere && !numbers_arguments_)) {
+      found.emplace_back(directive);
+      numbered += directive[0] == '{' && kDigits.find(directive[1]) != kNowhere ? 1 : 0;
     } else if (dollar == kNowhere) {
       found.push_back(fmt::format("{}{}", ++unnumbered, type_of(directive)));
     } else {
@@ -95,8 +114,7 @@ std::vector<std::string> MessageFormat::demands(std::string_view text) const {
 }
 
 bool MessageFormat::doubles_apostrophes(std::string_view source) const {
-  const std::string lone = without_doubled_apostrophes(source);
-  return is_java_ && lone.find("'{") == kNowhere && lone.find("'}") == kNowhere;
+  return is_java_ && quoted_braces(source).empty();
 }
 
 }  // namespace lesto::documents

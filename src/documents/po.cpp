@@ -39,7 +39,7 @@ class Plurals {
     if (!entry.plural_id) return entry.id;
     const MessageFormat any("c-format, python-brace-format, lisp-format, sh-format");
     const bool suits =
-        only_one_ || (count_ > 1 && any.demands(entry.id) == any.demands(*entry.plural_id));
+        only_one_ || (count_ > 1 && any.demands(entry.id).size() == any.demands(*entry.plural_id).size());
     return form == singular_ && suits ? entry.id : *entry.plural_id;
   }
 

@@ -6,7 +6,7 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 from tests.support.program import lesto, refusal, report, translate, write_lines
@@ -169,6 +169,15 @@ MEMORY = {
     "Hai %s e %d.": "You have %2$d and %s.",
     "Solo %d dollari": "Only $%d ~ {net}",
     "Usa '{'0'}' qui": "Don't use '{'0'}'",
+    "Apri {file}": "Open {name}",
+    "{a} di {b}": "{b}'s {a}",
+    "{} su {}": "{1} under {0}",
+    "{} tra {}": "{} among {1}",
+    "L'utente {0}": "The user {0}",
+    "Il 5% di %1": "5% of %1",
+    "Al 5%%1": "At 5%%2",
+    "Al %2%%d": "At %2%%s",
+    "Riga ~2d": "Line ~2.",
     "Manca il campo _id.": "The field _id is missing.",
     "Basta. Piove.": "Stop, for it rains.",
 }
@@ -294,6 +303,15 @@ msgstr[2] "%d plików"
         ("c-format", "Solo %d dollari", True),
         ("python-brace-format", "Solo %d dollari", False),
         ("java-format", "Usa '{'0'}' qui", False),
+        ("java-format", "L'utente {0}", False),
+        ("python-brace-format", "Apri {file}", False),
+        ("python-brace-format", "{a} di {b}", True),
+        ("c++-format", "{} su {}", True),
+        ("c++-format", "{} tra {}", False),
+        ("qt-format", "Il 5% di %1", True),
+        ("qt-format", "Al 5%%1", False),
+        ("c-format", "Al %2%%d", False),
+        ("lisp-format", "Riga ~2d", False),
     ],
 )
 def test_a_translation_that_would_crash_a_program_is_left_out(fill, flags, source, suits):
@@ -496,6 +514,19 @@ def test_the_model_keeps_any_inline_tags(fill, sources):
     units = "".join(f"<trans-unit><source>Sì {text}</source></trans-unit>" for text in sources)
     for source, target in sides(fill("a.xlf", f"<xliff>{units}</xliff>")):
         assert inline_tags(target) == inline_tags(source)
+
+
+FORMATS = ["c", "python", "python-brace", "sh", "java", "qt", "lisp"]
+DIRECTIVES = st.lists(st.sampled_from([*"%%%$~{}()*.'12dsI ", " cane "]), max_size=8).map("".join)
+
+
+@settings(max_examples=5, phases=[Phase.explicit, Phase.generate])  # msgfmt names the line
+@given(st.lists(st.tuples(st.sampled_from(FORMATS), DIRECTIVES), min_size=100))
+@example([("c", "%I")])
+def test_any_message_is_filled_in_so_that_it_compiles(fill, messages):
+    entry = '#, {}-format\nmsgctxt "{}"\nmsgid "Ho visto {}"\nmsgstr ""\n'
+    entries = (entry.format(flag, at, text) for at, (flag, text) in enumerate(messages))
+    check_po(fill("a.po", "\n".join([PO.split("#. For")[0], *entries])))
 
 
 def test_a_subtitle_is_never_broken_so_that_a_line_passes_for_times(fill):
