@@ -22,7 +22,7 @@ class MessageFormat {
  private:
   std::string marks_;  // that start a directive
   bool is_java_ = false;
-  bool is_qt_ = false;  // %1 and %n are its only directives
+  bool is_qt_ = false;             // %1 and %n are its only directives
   bool numbers_arguments_ = true;  // as in %2$s
 };
 

@@ -38,8 +38,8 @@ class Plurals {
   const std::string& source_of(const PoEntry& entry, Index form) const {
     if (!entry.plural_id) return entry.id;
     const MessageFormat any("c-format, python-brace-format, lisp-format, sh-format");
-    const bool suits =
-        only_one_ || (count_ > 1 && any.demands(entry.id).size() == any.demands(*entry.plural_id).size());
+    const bool suits = only_one_ || (count_ > 1 && any.demands(entry.id).size() ==
+                                                       any.demands(*entry.plural_id).size());
     return form == singular_ && suits ? entry.id : *entry.plural_id;
   }
 
