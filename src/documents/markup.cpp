@@ -6,18 +6,37 @@
 #include "text/inline_codes.h"
 
 namespace lesto::documents {
+namespace {
+
+bool is_forbidden(char32_t c) {
+  return (c < U' ' && c != U'\t' && c != U'\n' && c != U'\r') || c == 0xfffe || c == 0xffff;
+}
+
+}  // namespace
 
 std::string escaped(std::string_view text) {
   std::u32string result;
   for (const char32_t c : text::to_code_points(text)) {
-    const bool forbidden = (c < U' ' && c != U'\t' && c != U'\n') || c == 0xfffe || c == 0xffff;
     result += c == U'&'    ? U"&amp;"
               : c == U'<'  ? U"&lt;"
               : c == U'>'  ? U"&gt;"
               : c == U'\r' ? U"&#13;"
-                           : std::u32string(1, forbidden ? U' ' : c);
+                           : std::u32string(1, is_forbidden(c) ? U' ' : c);
   }
   return text::to_utf8(result);
+}
+
+bool has_stray_character(std::string_view tag) {
+  char32_t quote = 0;
+  for (const char32_t c : text::to_code_points(tag)) {
+    if (c == quote && c != 0) {
+      quote = 0;
+    } else if (quote == 0) {
+      if (c == U'&' || is_forbidden(c)) return true;
+      if (c == U'"' || c == U'\'') quote = c;
+    }
+  }
+  return false;
 }
 
 std::string_view tag_name(std::string_view tag) {

@@ -24,6 +24,8 @@ class XliffFile final : public io::XmlHandler {
   void open(const io::XmlElement& element) override {
     if (!document_.at(place).starts_with('<'))
       document_.refuse(element.line, "an entity holds an element; write it out in its place");
+    if (has_stray_character(document_.at(place)))
+      document_.refuse(element.line, "a tag holds a control character; take it out");
     if (sides_.active()) return sides_.open(element, place);
     if (outline_.is_side(element)) {
       auto& side = element.name == "source"   ? unit_.source

@@ -556,6 +556,8 @@ def test_subtitles_are_translated_a_cue_at_a_time(model, fill):
         ("a.xlf", "\n\n<xliff>\n<trans-unit><source>a</trans-unit></xliff>", 4),
         ("a.xlf", "<xliff>\n<trans-unit><source>a</source></trans-unit>\n", 3),
         ("a.xlf", "<xliff>\n<trans-unit><target/></trans-unit></xliff>", 2),
+        ("a.xlf", XLIFF_2.replace("segment state", "segment\x1dstate"), 3),
+        ("a.xlf", XLIFF_2.replace("<x:source>", "<x:sou&#1;rce>"), 3),
         ("a.xlf", "<tmx/>", 1),
         ("a.xlf", "<xliff>" + "<g>" * 300, 1),
         ("a.srt", "Ciao.\n", 1),
